@@ -27,7 +27,7 @@ lint: $(ENV)
 
 # Needs uv.
 lock:
-	$(COMPILE) pyproject.toml -o requirements/runtime.txt
-	$(COMPILE) pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(COMPILE) pyproject.toml --extra redis -o requirements/runtime.txt
+	$(COMPILE) pyproject.toml --extra redis --group dev -c requirements/runtime.txt -o requirements/dev.txt
 
 include $(wildcard make/*.mk)

@@ -1,10 +1,12 @@
 """The corrections message: what an art director changes in a plan."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
+from bgplan.messages.arrangement import LONGEST_THING_NAME, MOST_THINGS, PASSAGES, SIDES, SPOTS, Arrangement
 from bgplan.messages.documents import Time
 from bgplan.messages.episode import Part, RefUsage
 from bgplan.messages.field_types import Id, IdOrNone, Items, Text, Version, clean_id, clean_name, is_blank
@@ -25,6 +27,11 @@ Action = Literal[
     "new_state",
     "describe",
     "redo",
+    "move",
+    "dismiss",
+    "side",
+    "arrange",
+    "use_image",
     "rejudge",
     "withdraw",
 ]
@@ -42,10 +49,16 @@ REQUIRED_FIELDS: dict[Action, tuple[str, ...]] = {
     "new_state": ("shots", "text"),
     "describe": ("id", "text"),
     "redo": ("id",),
+    "move": ("shots", "id"),
+    "dismiss": ("id",),
+    "side": ("shots", "value"),
+    "arrange": ("id", "arrangement"),
+    "use_image": ("id", "value"),
     "rejudge": (),
     "withdraw": ("id",),
 }
 PAIRING: tuple[Action, ...] = ("together", "apart", "same_state", "same_set")  # these need two ids
+_SHA_256 = re.compile(r"[0-9a-f]{64}")
 
 
 def _word(value: object) -> str:
@@ -68,11 +81,14 @@ class Correction(Part):
     ref_usage: Annotated[RefUsage, BeforeValidator(_word)] | None = Field(
         default=None, description="Required with a source."
     )
-    id: IdOrNone = Field(default=None, description="Of a set or a render job; for withdraw, of a standing correction.")
+    id: IdOrNone = Field(default=None, description="Of a set, a render job, a change or a correction.")
     value: Annotated[bool | str | None, BeforeValidator(_value)] = Field(
-        default=None, description="For indoor, a boolean; for time, a time of day; for known_set, a set's id or null."
+        default=None,
+        description="For indoor, a boolean; for time, a time of day; for known_set, a set's id or null; "
+        "for side, a side or null; for use_image, the SHA-256 of a PNG in the image store.",
     )
     text: Text = Field(default="", description="For the image model.", max_length=MAX_CORRECTION_TEXT)
+    arrangement: Arrangement | None = Field(default=None, description="Its size, storey and doors are not read.")
 
     @classmethod
     def _is_absent(cls, name: str, value: object) -> bool:
@@ -89,7 +105,7 @@ class Correction(Part):
 
     @model_validator(mode="after")
     def _has_its_fields(self) -> Self:
-        if self.do == "time" and isinstance(self.value, str):
+        if self.do in ("time", "side", "use_image") and isinstance(self.value, str):
             vars(self)["value"] = self.value.lower()
         refuse(self._faults())
         return self
@@ -105,13 +121,31 @@ class Correction(Part):
                 yield Fault((name,), f"must be {expected}")
         if self.do == "reference" and self.source and not self.ref_usage:
             yield Fault(("ref_usage",), "is required with a source")
+        if self.do == "arrange" and self.arrangement:
+            yield from _arrangement_faults(self.arrangement)
 
     def _expected_value(self) -> str | None:
         if self.do == "indoor" and not isinstance(self.value, bool):
             return "true or false"
         if self.do == "time" and self.value not in get_args(Time):
             return f"one of {', '.join(get_args(Time))}"
+        if self.do == "side" and self.value not in (*SIDES, None):
+            return f"one of {', '.join(SIDES)}, or null"
+        if self.do == "use_image" and not _SHA_256.fullmatch(str(self.value)):
+            return "a SHA-256, as 64 hexadecimal digits"
         return "a set's id, or null" if self.do == "known_set" and isinstance(self.value, bool) else None
+
+
+def _arrangement_faults(arrangement: Arrangement) -> Iterator[Fault]:
+    for spot in SPOTS:
+        things = arrangement.at(spot)
+        if sum(thing.kind not in PASSAGES for thing in things) > MOST_THINGS:
+            yield Fault(("arrangement", spot), f"holds more than {MOST_THINGS} things besides doors and stairs")
+        for position, thing in enumerate(things):
+            if not 0 < len(thing.name.strip()) <= LONGEST_THING_NAME or not thing.name.isprintable():
+                yield Fault(
+                    ("arrangement", spot, position, "name"), f"must be one line of 1 to {LONGEST_THING_NAME} characters"
+                )
 
 
 class Corrections(Part):
@@ -131,7 +165,7 @@ class Corrections(Part):
 
 
 class StandingCorrection(BaseModel):
-    """A correction that holds in this plan, with this plan's ids. Fields that its kind doesn't take are empty."""
+    """A correction that has not been withdrawn, with this plan's ids. Fields that its kind doesn't take are empty."""
 
     id: str = Field(description="What `withdraw` takes.")
     do: str
@@ -139,7 +173,9 @@ class StandingCorrection(BaseModel):
     shots: list[str] = []
     source: str | None = None
     ref_usage: RefUsage | None = None
-    target: str | None = Field(default=None, description="The set or render job that it names.")
+    target: str | None = Field(default=None, description="The set, render job or change that it names.")
     value: bool | str | None = None
     text: str = ""
+    arrangement: Arrangement | None = None
+    episode_id: str = Field(default="", description="The episode on whose plan it was made.")
     displaced: list[str] = Field(default=[], description="The fingerprints that withdrawing it may bring back.")

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from bgplan.messages.arrangement import Side
 from bgplan.messages.episode import RefUsage
 
 Time = Literal["day", "dusk", "night", "dawn", "none"]
@@ -38,6 +39,30 @@ class ClassifyDocument(BaseModel):
     building_groups: list[BuildingGroup]
 
 
+class LayoutRoom(BaseModel):
+    """A rectangle, in whole centimetres."""
+
+    set_id: str
+    area: int = Field(description="Its number on the floor plan.")
+    storey: int
+    x: int
+    y: int
+    width: int
+    depth: int
+
+
+class LayoutDoor(BaseModel):
+    """A known connection between two sets, stairs included."""
+
+    sets: list[str] = Field(min_length=2, max_length=2)
+    touching: bool = Field(description="Whether the two rooms meet there. If not, the door bears the other's number.")
+
+
+class FloorPlanLayout(BaseModel):
+    rooms: list[LayoutRoom]
+    doors: list[LayoutDoor]
+
+
 class FloorPlan(BaseModel):
     """The layout drawing of one chain_bg building group."""
 
@@ -47,13 +72,12 @@ class FloorPlan(BaseModel):
     location_ids: list[str]
     shot_count: int
     rationale: Rationale
-    description: str = Field(
-        description="All that is needed to draw it. Without continuity, area N is the Nth of location_ids."
-    )
+    description: str = Field(description="For those who would rather have an image model draw it.")
+    layout: FloorPlanLayout | None = Field(default=None, description="Null for one that code did not draw.")
 
 
 class ChainBackground(BaseModel):
-    """One set in one state, at one location. Entries of one state have one fingerprint."""
+    """One side of a set in one state, at one location. Entries of one state and side have one fingerprint."""
 
     id: Id
     floor_plan_id: Id
@@ -66,7 +90,8 @@ class ChainBackground(BaseModel):
     rationale: Rationale
     description: str = Field(description="The empty set to render. It stands alone.")
     set_id: str = Field(default="", description="One of the message's sets.")
-    area: int = Field(default=0, description="Its number on the floor plan.")
+    area: int = Field(default=0, description="Its number on the floor plan, or 0 for a set of another building.")
+    side: Side | None = Field(default=None, description="Null for a set that has no arrangement.")
 
 
 class PrevShotOnly(BaseModel):

@@ -1,6 +1,6 @@
 """The episode message. Validating one checks it in full and brings it to its clean form."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from itertools import chain, islice
 from operator import attrgetter
@@ -16,7 +16,6 @@ from pydantic import (
     PrivateAttr,
     SerializerFunctionWrapHandler,
     ValidationError,
-    field_validator,
     model_serializer,
     model_validator,
 )
@@ -143,9 +142,11 @@ class Continuity(Part):
     """An episode's place in a series, whose sets are drawn once for all its episodes."""
 
     series: Id = Field(description="The same for every episode of the series.")
-    episode: Index = Field(description="Its number in the series, from 1.", json_schema_extra={"minimum": 1})
+    season: Index = Field(default=1, description="Story order is by season, and then by episode.")
+    episode: Index = Field(description="Its number in the season, from 1.", json_schema_extra={"minimum": 1})
     follows: Index | None = Field(
-        default=None, description="The episode that it builds on. Left out, the one before; 0 or null for none."
+        default=None,
+        description="The episode of the same season to wait for. Left out, the one before; 0 or null for none.",
     )
 
     @property
@@ -187,22 +188,13 @@ class Episode(Part):
     locations: Items[Location] = Field(json_schema_extra={"maxItems": MAX_LOCATIONS})
     scenes: Items[Scene] = Field(json_schema_extra={"maxItems": MAX_SCENES})
     pins: Pins = Field(default=Pins(), description=f"At most {MAX_PINNED_IDS:,} ids in all; a reference counts as two.")
-    continuity: Continuity | None = Field(default=None, description="One of another shape is ignored, with a notice.")
+    continuity: Continuity | None = Field(default=None, description="Without it, the episode is a series of one.")
     _ignored: list[str] = PrivateAttr(default=[])
 
     @property
     def ignored(self) -> list[str]:
         """A sentence for each key that was passed over, although its sender seems to have meant something by it."""
         return self._ignored
-
-    @field_validator("continuity", mode="wrap")
-    @classmethod
-    def _ignored_if_malformed(cls, sent: Any, validate: Callable[[Any], Continuity]) -> Continuity | None:
-        """The first release took any unknown key, so episodes with another `continuity` are in use."""
-        try:
-            return validate(sent)
-        except ValidationError:
-            return None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -223,7 +215,7 @@ class Episode(Part):
             scenes=sorted(map(_with_shots_settled, episode.scenes), key=attrgetter("scene_index")),
         )
         if episode is not given:
-            episode._ignored = list(islice(chain(_bad_continuity(sent), _stray_pins(sent)), _MOST_IGNORED))
+            episode._ignored = list(islice(_stray_pins(sent), _MOST_IGNORED))
         return episode
 
 
@@ -238,15 +230,6 @@ def _with_shots_settled(scene: Scene) -> Scene:
     """The scene with its shots in order, each naming its own location."""
     shots = [shot if shot.loc else shot.model_copy(update={"loc": scene.primary_location}) for shot in scene.shots]
     return scene.model_copy(update={"shots": sorted(shots, key=attrgetter("shot_index"))}) if shots else scene
-
-
-def _bad_continuity(sent: Mapping[str, Any]) -> Iterator[str]:
-    try:
-        if not is_blank(sent.get("continuity")):
-            Continuity.model_validate(sent["continuity"])
-    except ValidationError as error:
-        for fault in faults_of(error):
-            yield f"{json_path(('continuity', *fault.steps))} {fault.message}, so `continuity` is ignored."
 
 
 def _stray_pins(sent: Mapping[str, Any]) -> Iterator[str]:

@@ -8,9 +8,10 @@ MAX_PROPER_NOUNS = 10_000
 MAX_PINNED_IDS = 20_000  # a reference pin counts as two
 MAX_DEPTH = 64  # nested objects and arrays, the message itself included
 MAX_CONTAINERS = 500_000  # objects and arrays in all: "{}," is 3 bytes as sent, and some 350 by the time it is planned
+MAX_SETS = 10_000  # in one series
 
 MAX_CORRECTIONS_BYTES = 1024 * 1024
-MAX_CORRECTIONS = 1_000  # in one message, and standing in one plan
+MAX_CORRECTIONS = 1_000  # in one message, and made on one episode
 MAX_CORRECTION_TEXT = 2_000
 
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024  # RabbitMQ's default max_message_size

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from bgplan.messages.arrangement import Arrangement, Side
 from bgplan.messages.corrections import StandingCorrection
 from bgplan.messages.documents import ClassifyDocument, DependencyDocument, PlanDocument, Time
 from bgplan.messages.episode import Continuity, Location
@@ -28,9 +29,12 @@ NOTICE_CODES = {
     "pin_applied": "A pin of the episode settled this.",
     "no_previous_plan": "A revision was planned afresh, for want of a previous plan that could be carried over.",
     "large_redo": "Over a quarter of the images are made again.",
-    "series_gap": "The plan of the episode that this one follows was missing, so its sets may be drawn again.",
-    "correction_lapsed": "A standing correction has ended: its subject is gone, or it can no longer hold.",
-    "key_ignored": "A key of the episode was ignored: a malformed continuity, or a misspelt or misplaced pin.",
+    "series_gap": "The episode that this one follows had no plan, so what it does to the sets is not shown yet.",
+    "series_changed": "The episode was planned again, because another episode changed what it shows.",
+    "lasting_change": "The story changes the set for good, so later episodes show that too.",
+    "correction_lapsed": "A correction is dormant: its subject is missing, or it can't hold in this revision.",
+    "sketches_left_out": "With its sketches, the plan would be too large for the broker.",
+    "key_ignored": "A key of the episode was ignored: a misspelt or misplaced pin.",
     "reference_retargeted": "First release only: a reference was moved to a shot of the right state.",
     "reference_weakened": "First release only: a reference got a weaker usage.",
     "reference_dropped": "First release only: the only shot of a building group lost its reference.",
@@ -57,12 +61,17 @@ class _Job(BaseModel):
     inherits: list[str] = Field(
         default=[], description="Fingerprints of earlier plans' images that this one starts from. See `inherited`."
     )
+    sketch: str | None = Field(default=None, description="A key of `sketches`: a grey view of what is in frame.")
+    supplied: bool = Field(
+        default=False, description="A person gave this image. If it is not in the image store, fail: never draw it."
+    )
 
 
 class AssetJob(_Job):
     """A floor plan or background. Its description is in the plan document, under the same id."""
 
     kind: Literal["floor_plan", "chain_bg"]
+    svg: str | None = Field(default=None, description="A floor plan's image itself: rasterise it, and call no model.")
 
 
 class ShotJob(_Job):
@@ -74,7 +83,11 @@ class ShotJob(_Job):
     time: Time
     state: str = Field(description="Equal for shots that show one set at one time and in one condition.")
     set_id: str = Field(default="", description="One of the message's sets.")
-    setting: str = Field(default="", description="Its state in words, if no background is among its needs.")
+    side: Side | None = Field(default=None, description="The side of the set that it faces, or null if that is open.")
+    setting: str = Field(default="", description="What it shows of the set that no background among its needs does.")
+    resembles: str | None = Field(
+        default=None, description="The fingerprint of this place in another episode: a guide, if you have the image."
+    )
     extra: Any = Field(default=None, description="The shot's extra, unread; null if it had none.")
 
 
@@ -87,10 +100,29 @@ class PlanSet(BaseModel):
     id: str = Field(description="Stable over revisions and a series.")
     name: str
     location_ids: list[str] = Field(description="The locations that have a shot in it.")
-    building_group: str
+    building_group: str = Field(description="Empty if no location of this episode is in its building.")
     indoor: bool
-    look: str = Field(description="Its size, fixed furniture, doors and windows.")
+    look: str = Field(description="Its materials, colours and character.")
     first_episode: int | None = Field(description="In a series, the episode that brought it in.")
+    arrangement: Arrangement | None = Field(default=None, description="Null for a set that has no sides.")
+
+
+class PlanChange(BaseModel):
+    """Something that the story does to a set. Every later shot of that set shows it, until another change ends it."""
+
+    id: str = Field(description="What `dismiss` takes. It is stable over revisions.")
+    set_id: str
+    scene_index: int
+    text: str = Field(description="What there is to see afterwards.")
+    quote: str = Field(description="The words of the script, a shot or a location that tell of it.")
+    lasting: bool = Field(description="Whether it outlives the episode.")
+    ends: list[str] = Field(description="The ids of the changes that it undoes, of this episode or an earlier one.")
+
+
+class EarlierChange(PlanChange):
+    """A lasting change of an earlier episode, whose scene and words `scene_index` and `quote` are."""
+
+    episode_id: str
 
 
 class Inherited(BaseModel):
@@ -100,6 +132,7 @@ class Inherited(BaseModel):
     id: str = Field(description="Its job's id in that plan.")
     kind: Literal["floor_plan", "chain_bg"]
     description: str = Field(description="To draw it from, for a consumer that lacks the image.")
+    supplied: bool = Field(default=False, description="As for a job: a person gave it, so never draw it.")
 
 
 class Images(BaseModel):
@@ -107,8 +140,9 @@ class Images(BaseModel):
 
     total: int
     new: int
-    kept: int = Field(description="From the previous plan of this episode, or one that a correction had displaced.")
-    reused: int = Field(description="From earlier episodes of the series.")
+    kept: int = Field(description="From an earlier plan of this episode.")
+    reused: int = Field(description="From other episodes of the series.")
+    free: int = Field(default=0, description="How many of `new` need no model.")
 
 
 class Notice(BaseModel):
@@ -118,7 +152,7 @@ class Notice(BaseModel):
         description="One of x-codes. Later releases may add codes.", json_schema_extra={"x-codes": dict(NOTICE_CODES)}
     )
     message: str
-    subjects: list[str] = Field(description="Ids of locations, shots, backgrounds or scenes (S12).")
+    subjects: list[str] = Field(description="Ids of locations, shots, backgrounds, scenes (S12), changes or episodes.")
 
 
 class StageProvenance(BaseModel):
@@ -131,7 +165,7 @@ class StageProvenance(BaseModel):
 
 
 class InputHashes(BaseModel):
-    """Hashes of what the judges read, from which a later revision tells what changed."""
+    """Hashes of the episode's parts, which tell what differs between two revisions."""
 
     visual_world_rules: str = ""
     locations: dict[str, str] = {}
@@ -177,8 +211,14 @@ class Plan(BaseModel):
     images: Images | None = None
     inherited: dict[str, Inherited] = Field(default={}, description="By fingerprint, each image that a job inherits.")
     continuity: Continuity | None = None
-    library: JsonValue = Field(default=None, description="What the next episode reads. Its form is private.")
+    library: JsonValue = Field(default=None, description="The entries of the library. Their form is private.")
     corrections: list[StandingCorrection] = []
+    dormant_corrections: list[StandingCorrection] = Field(
+        default=[], description="Those whose subject is missing from this revision. Each holds again when that returns."
+    )
+    changes: list[PlanChange] = Field(default=[], description="This episode's, in story order.")
+    earlier_changes: list[EarlierChange] = Field(default=[], description="What its sets enter with.")
+    sketches: dict[str, str] = Field(default={}, description="Each sketch once, as SVG.")
     amendment: int = Field(
-        default=0, description="How many corrections messages the episode has had. Order plans by revision, then this."
+        default=0, description="Rises with every new plan of the episode. Order plans by revision, then by this."
     )

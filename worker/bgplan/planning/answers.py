@@ -1,12 +1,15 @@
-"""What a judge answers to the four questions. The answer about a shot is a View."""
+"""What a judge is told, and what it answers to the four questions. The answer about a shot is a View."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bgplan.messages.arrangement import Arrangement
 from bgplan.messages.plan import Stage
 from bgplan.planning.links import ClaimedLink
-from bgplan.planning.sets import Judgements, Set, State
+from bgplan.story.ids import BuildingId, LocationId, SetId, ShotId
+from bgplan.story.sets import Building, Set
+from bgplan.story.states import Change, Staging
 
 QuestionName = Literal["sets", "connections", "states", "shots"]
 STAGE_OF: dict[QuestionName, Stage] = {
@@ -15,6 +18,18 @@ STAGE_OF: dict[QuestionName, Stage] = {
     "states": "plan",
     "shots": "dependency",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class KnownSets:
+    """The whole library's sets and buildings, as people have corrected them. There may be 10,000."""
+
+    sets: Mapping[SetId, Set] = field(default_factory=dict)  # the newest last
+    buildings: Mapping[BuildingId, Building] = field(default_factory=dict)
+    main_sets: Mapping[LocationId, SetId] = field(default_factory=dict)  # of this episode's settled locations
+
+    def main_set(self, location: LocationId) -> Set:
+        return self.sets[self.main_sets[location]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,27 +45,42 @@ class Place:
 @dataclass(frozen=True, slots=True)
 class Connections:
     # Disjoint; a location in none is on its own. None from a judge that has no second opinion: its places stand.
-    buildings: tuple[tuple[str, ...], ...] | None = ()
+    buildings: tuple[tuple[LocationId, ...], ...] | None = ()
     links: tuple[ClaimedLink, ...] = ()
     names: tuple[str, ...] = ()  # the script's proper nouns, with their romanisations
 
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """What the states question is to settle. A set or building without a look needs one."""
+    """What the states question is to settle."""
 
-    judged: Judgements  # to be read, not changed
-    locations: Sequence[str]
-    entered: Mapping[str, str]  # by set: the condition that the series left it in, unless that is normal
-    redescribed: Collection[str] = ()  # the sets whose look may no longer fit
+    known: KnownSets
+    # Every scene at these is to be read whole, and every shot at them staged. Some may have no shot.
+    locations: tuple[LocationId, ...]
+    to_design: frozenset[SetId] = frozenset()  # They need a look. One that has a look keeps it if it still fits.
+    to_arrange: frozenset[SetId] = frozenset()
+    entering: Mapping[SetId, tuple[Change, ...]] = field(default_factory=dict)  # what earlier episodes left in force
+    changes: tuple[Change, ...] = ()  # this episode's that are known already, in story order
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
+class NewSet:
+    """A space that some shot is in, and that is no location's main set."""
+
+    name: str
+    indoor: bool
+    building: BuildingId | None  # None for one of its own, such as the far end of a call
+    label: str = ""  # what the script calls it, if it does
+
+
+@dataclass(frozen=True, slots=True)
 class Scenery:
-    """Looks and states. A look that is empty was not asked for, or is to stay as it is."""
+    """The answer about states. The judge makes up the ids of new sets and changes, which need only be distinct."""
 
-    buildings: dict[str, str] = field(default_factory=dict)  # their looks
-    sets: dict[str, Set] = field(default_factory=dict)  # each that a state names, with its lights and conditions
-    states: dict[str, State] = field(default_factory=dict)  # by shot
-    guessed: set[str] = field(default_factory=set)  # the shots whose answer named no state
-    repeatable: bool = False  # the same script gets the same answer, so all that differs after an edit follows from it
+    building_looks: Mapping[BuildingId, str] = field(default_factory=dict)
+    new_sets: Mapping[SetId, NewSet] = field(default_factory=dict)
+    looks: Mapping[SetId, str] = field(default_factory=dict)  # empty or absent to keep the one that it has
+    arrangements: Mapping[SetId, Arrangement] = field(default_factory=dict)
+    stagings: Mapping[ShotId, Staging] = field(default_factory=dict)
+    guessed: frozenset[ShotId] = frozenset()  # the shots whose answer named no usable state
+    changes: tuple[Change, ...] = ()  # in story order. Known ones may be repeated, or left out

@@ -1,1 +1,1 @@
-"""The episode indexed, with its times."""
+"""The film's nouns, each defined once, and the episode indexed."""

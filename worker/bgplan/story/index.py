@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -20,6 +21,8 @@ class StoryScene:
     text: str
     time: Time  # from the heading, with CONTINUOUS inherited
     locations: tuple[str, ...]  # its primary location and its shots', each once
+    is_time_guessed: bool = False  # the heading does not state it plainly
+    cutaway: Literal["flashback", "imagined"] | None = None  # as its heading says
 
     @property
     def id(self) -> str:
