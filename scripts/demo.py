@@ -17,7 +17,7 @@ from rich.console import Console
 
 from bgplan.messages.plan import STAGES, Plan
 from bgplan.messages.reading import read_episode
-from bgplan.report.page import report_page
+from bgplan.review.page import report_page
 from bgplan.service.dead_letters import read_entry
 from bgplan.settings import Settings, SettingsError, load_settings
 from bgplan.story.index import Story

@@ -10,7 +10,7 @@ from rich.table import Table
 from bgplan.memory.library import carried_by
 from bgplan.messages.documents import ChainBackground
 from bgplan.messages.plan import Plan
-from bgplan.report.summary import summary_lines
+from bgplan.review.summary import summary_lines
 
 _JOB_NAMES = {"floor_plan": "Floor plans", "chain_bg": "Backgrounds", "shot": "Shots"}
 

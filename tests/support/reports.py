@@ -10,7 +10,7 @@ from random import Random
 from bgplan import plan_episode
 from bgplan.messages.plan import Plan
 from bgplan.planning.sets import View
-from bgplan.report.page import misfits, report_page
+from bgplan.review.page import misfits, report_page
 from tests.support.episodes import example, generated
 from tests.support.plans import episode_of, in_series, link, plan_of, story_of
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bgplan.memory.diff import NotComparable, plan_diff
-from bgplan.report.diff_table import diff_lines
+from bgplan.review.diff_table import diff_lines
 from tests.support.plans import episode_of, in_series, plan_of
 
 

@@ -9,7 +9,7 @@ import typer
 
 from bgplan.commands.files import BAD_INPUT, plan_from, stop
 from bgplan.memory.diff import Diff, NotComparable, plan_diff
-from bgplan.report.diff_table import diff_lines
+from bgplan.review.diff_table import diff_lines
 
 
 def diff(

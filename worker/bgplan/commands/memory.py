@@ -12,7 +12,7 @@ import typer
 
 from bgplan.commands.files import BAD_INPUT, plan_from, stop
 from bgplan.messages.field_types import clean_id
-from bgplan.report.summary import counted, summary_lines
+from bgplan.review.summary import counted, summary_lines
 
 if TYPE_CHECKING:
     from bgplan.planner.memories import Latest, Memories, Memory

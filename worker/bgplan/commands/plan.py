@@ -13,7 +13,7 @@ from bgplan.failures import AttemptFailed, EpisodeFailed, Outage
 from bgplan.messages.corrections import Corrections
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
-from bgplan.report.summary import summary_lines
+from bgplan.review.summary import summary_lines
 from bgplan.settings import Settings, load_settings
 
 

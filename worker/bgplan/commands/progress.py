@@ -9,7 +9,7 @@ from rich.table import Table
 
 from bgplan.messages.plan import STAGES
 from bgplan.planner.episode import Progress
-from bgplan.report.summary import counted
+from bgplan.review.summary import counted
 
 
 class StageProgress:

@@ -32,8 +32,8 @@ def report(
 ) -> None:
     """Draw a plan as one self-contained HTML page, on which it can be corrected."""
     from bgplan.memory.diff import NotComparable
-    from bgplan.report.facts import Files
-    from bgplan.report.page import misfits, report_page
+    from bgplan.review.facts import Files
+    from bgplan.review.page import misfits, report_page
     from bgplan.story.index import Story
 
     story, made = Story(episode_from(episode)), plan_from(plan)

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from bgplan.memory.formats import record_of
 from bgplan.messages.plan import NOTICE_CODES, Notice
-from bgplan.report.attention import TOPICS, topics_of
-from bgplan.report.language import Words
-from bgplan.report.outline import Outline
-from bgplan.report.page import misfits
+from bgplan.review.attention import TOPICS, topics_of
+from bgplan.review.language import Words
+from bgplan.review.outline import Outline
+from bgplan.review.page import misfits
 from tests.support import strategies
 from tests.support.plans import episode_of, link, plan_of, story_of
 from tests.support.reports import (

@@ -11,7 +11,7 @@ from bgplan.messages.episode import shot_id
 from bgplan.messages.plan import Link, Plan, PlanSet, ShotJob
 from bgplan.planning.groups import fallback_kind
 from bgplan.planning.partition import Partition
-from bgplan.report.language import Words, condition_name, location_labels
+from bgplan.review.language import Words, condition_name, location_labels
 from bgplan.story.index import Story, StoryShot
 
 _COLOURS = 12  # the classes c0 to c11 of page.css

@@ -1,7 +1,7 @@
 """The difference between two plans as a table: one unwrapped line a job, so that grep works on it."""
 
 from bgplan.memory.diff import Diff, Entry
-from bgplan.report.summary import counted
+from bgplan.review.summary import counted
 
 _KINDS = {"floor_plan": "floor plan", "chain_bg": "background", "shot": "shot"}
 

@@ -12,11 +12,11 @@ from bgplan.memory.record import Record
 from bgplan.messages.plan import Plan
 from bgplan.planning.checks import RULES, texts
 from bgplan.planning.checks.subject import Subject
-from bgplan.report.attention import topics_of
-from bgplan.report.bill import KINDS, Bill
-from bgplan.report.facts import Files, facts_of
-from bgplan.report.language import Language, Words, language_of, script_language
-from bgplan.report.outline import Outline
+from bgplan.review.attention import topics_of
+from bgplan.review.bill import KINDS, Bill
+from bgplan.review.facts import Files, facts_of
+from bgplan.review.language import Language, Words, language_of, script_language
+from bgplan.review.outline import Outline
 from bgplan.story.index import Story
 
 _STYLES = ("page.css", "plan.css", "shots.css", "tray.css", "print.css")
@@ -50,7 +50,7 @@ def report_page(
     words = Words(language or script_language(story))
     outline = Outline(story, plan, _fitting_record(story, plan), words)
     environment = Environment(
-        loader=PackageLoader("bgplan.report"),
+        loader=PackageLoader("bgplan.review"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -95,7 +95,7 @@ def _fitting_record(story: Story, plan: Plan) -> Record | None:
 
 
 def _asset(name: str) -> str:
-    return (files("bgplan.report") / "assets" / name).read_text(encoding="utf-8")
+    return (files("bgplan.review") / "assets" / name).read_text(encoding="utf-8")
 
 
 def _policy(style: str, script: str) -> str:

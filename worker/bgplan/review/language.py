@@ -21,7 +21,7 @@ _LONGEST_CONDITION = 40
 class Words:
     def __init__(self, language: Language) -> None:
         self.language = language
-        sections = tomllib.loads((files("bgplan.report") / "words" / f"{language}.toml").read_text(encoding="utf-8"))
+        sections = tomllib.loads((files("bgplan.review") / "words" / f"{language}.toml").read_text(encoding="utf-8"))
         self.texts: dict[str, str | list[str]] = {
             f"{section}.{key}": text for section, texts in sections.items() for key, text in texts.items()
         }

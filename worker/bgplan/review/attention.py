@@ -7,7 +7,7 @@ from typing import Literal
 
 from bgplan.hashing import digest
 from bgplan.messages.plan import NOTICE_CODES, Notice
-from bgplan.report.outline import Outline
+from bgplan.review.outline import Outline
 from bgplan.wording import is_english
 
 Level = Literal["check", "decide", "note"]

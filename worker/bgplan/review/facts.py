@@ -15,8 +15,8 @@ from bgplan.memory.record import Record
 from bgplan.messages.limits import MAX_CORRECTION_TEXT, MAX_CORRECTIONS, MAX_CORRECTIONS_BYTES
 from bgplan.planning.references import split_at_deep_changes
 from bgplan.planning.sets import NORMAL, View, label_key
-from bgplan.report.language import Words, script_language
-from bgplan.report.outline import Outline, State
+from bgplan.review.language import Words, script_language
+from bgplan.review.outline import Outline, State
 from bgplan.wording import english, korean
 
 Facts = dict[str, Any]
