@@ -5,6 +5,7 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.postgresql import PostgresPair, PostgresServer
 from tests.support.rabbitmq import RabbitNode
 from tests.support.redis_server import RedisServer
 from tests.support.shared_broker import BrokerHost, broker_url, delete_topology
@@ -34,12 +35,13 @@ def pytest_configure_node(node):
 
 @pytest.fixture(autouse=True)
 def _isolated_environment(tmp_path_factory):
-    """No test sees the developer's settings, key or answer store."""
+    """No test sees the developer's settings, key or store."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.upper().startswith(("BGPLAN_", "OPENAI_")) and not name.startswith("BGPLAN_TEST_"):
+            if name.upper().startswith(("BGPLAN_", "OPENAI_", "PG")) and not name.startswith("BGPLAN_TEST_"):
                 patch.delenv(name)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4().hex}"))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"))
         yield
 
 
@@ -69,3 +71,39 @@ def private_broker():
 def redis_server():
     with RedisServer() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def shared_postgresql():
+    """The server that the tests of this process share. Keep to your own database on it."""
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def postgresql_url(shared_postgresql):
+    """An empty database of this test's own."""
+    with shared_postgresql.database() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_url(request, tmp_path):
+    """An empty store, with no schema yet. A test that takes it runs on both databases."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'store.sqlite3'}"
+    return request.getfixturevalue("postgresql_url")
+
+
+@pytest.fixture
+def private_postgresql():
+    """A running server that the test may stop, crash and start."""
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def postgresql_pair():
+    """A primary, and a synchronous standby that the test may promote."""
+    with PostgresPair() as pair:
+        yield pair

@@ -16,13 +16,13 @@ if not re.fullmatch(r"[A-Za-z0-9_./@+-]{1,220}", str(TOOLS)):
     TOOLS = Path.home() / ".cache/bgplan-tools"
 
 
-def install(name: str, specs: Sequence[str]) -> Path:
+def install(name: str, specs: Sequence[str], tools: Path = TOOLS) -> Path:
     """The folder .tools/NAME, with the programs of these match specs in its bin/. Only the first call downloads."""
-    prefix = TOOLS / name
+    prefix = tools / name
     receipt = prefix / ".installed"
     # A package has its prefix written into it, so a checkout that was moved has to install again.
     wanted = json.dumps({"prefix": str(prefix), "specs": sorted(specs)})
-    with _locked(name):
+    with _locked(tools, name):
         if not receipt.exists() or receipt.read_text() != wanted:
             shutil.rmtree(prefix, ignore_errors=True)
             with ThreadPoolExecutor(1) as thread:  # the caller may be inside an event loop
@@ -32,10 +32,10 @@ def install(name: str, specs: Sequence[str]) -> Path:
 
 
 @contextmanager
-def _locked(name: str) -> Iterator[None]:
+def _locked(tools: Path, name: str) -> Iterator[None]:
     """Keeps other processes out of .tools/NAME."""
-    TOOLS.mkdir(parents=True, exist_ok=True)
-    with (TOOLS / f".{name}.lock").open("w") as lock:
+    tools.mkdir(parents=True, exist_ok=True)
+    with (tools / f".{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
@@ -43,7 +43,7 @@ def _locked(name: str) -> Iterator[None]:
 async def _download(specs: Sequence[str], prefix: Path) -> None:
     import rattler  # slow to import, and most runs install nothing
 
-    cache = TOOLS / ".cache"
+    cache = prefix.parent / ".cache"
     try:
         records = await rattler.solve(
             ["conda-forge"],

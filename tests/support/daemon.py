@@ -17,7 +17,9 @@ class DaemonFailed(RuntimeError):
 
 
 class Daemon:
-    def __init__(self, command: Sequence[object], log: Path, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, command: Sequence[object], log: Path, env: Mapping[str, str] | None = None, **popen_options: object
+    ) -> None:
         self._name = Path(str(command[0])).name
         self._log = log
         self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
@@ -30,6 +32,7 @@ class Daemon:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 process_group=self._guard.pid,
+                **popen_options,
             )
 
     def __enter__(self) -> "Daemon":
