@@ -38,7 +38,7 @@ def _isolated_environment(tmp_path_factory):
     """No test sees the developer's settings, key or store."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.upper().startswith(("BGPLAN_", "OPENAI_", "PG")) and not name.startswith("BGPLAN_TEST_"):
+            if name.upper().startswith(("BGPLAN_", "OPENAI_", "AWS_", "PG")) and not name.startswith("BGPLAN_TEST_"):
                 patch.delenv(name)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4().hex}"))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"))

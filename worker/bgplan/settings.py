@@ -3,6 +3,8 @@
 import json
 import re
 import ssl
+from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -21,6 +23,12 @@ _ANNOUNCEMENT_KEYS = ("plan.ready", "plan.dead")
 
 class SettingsError(ValueError):
     """One line that names the variable and what is wrong with it."""
+
+
+@dataclass(frozen=True)
+class Price:
+    amount: Decimal
+    currency: str
 
 
 class Settings(BaseSettings):
@@ -55,6 +63,9 @@ class Settings(BaseSettings):
 
     store_url: SecretStr | None = None
     store_days: PositiveFloat = 30
+
+    images_url: str | None = None
+    image_price: Annotated[Price | None, NoDecode] = None
 
     amqp_url: SecretStr = SecretStr("amqp://guest:guest@localhost:5672/")
     amqp_ca_file: Path | None = None
@@ -143,6 +154,23 @@ class Settings(BaseSettings):
         if text.lower() != "none" and not re.match("sqlite:///.", text):
             _check_url(text, ("redis", "rediss"), "redis://host:6379/0, or sqlite:/// and a path, or none")
         return url
+
+    @field_validator("images_url")
+    @classmethod
+    def _folder_or_bucket(cls, url: str | None) -> str | None:
+        is_url = re.match(r"\w{2,}:/", url or "")
+        if url and is_url and not re.fullmatch(r"(s3://[\w.-]+(/[^/?#]+)*/?|file://(localhost)?/[^?#]*)", url):
+            raise ValueError("expected a folder, file:///folder or s3://bucket/prefix; S3's keys go in AWS_ variables")
+        return url or None
+
+    @field_validator("image_price", mode="before")
+    @classmethod
+    def _amount_and_currency(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if not (price := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]{1,6})?) *([A-Za-z]{3})", value.strip())):
+            raise ValueError("expected an amount and a currency's three letters, such as 0.04 USD")
+        return Price(Decimal(price[1]), price[2].upper())
 
     @field_validator("amqp_ca_file")
     @classmethod
