@@ -9,13 +9,15 @@ from bgplan.story.ids import SetId
 
 @dataclass(frozen=True, slots=True)
 class Doorway:
-    """A door, an opening or stairs, on one side of a room."""
+    """A door, an opening or stairs, on one side of a room. Several at one offset are one way to several rooms."""
 
     side: Side
     offset: int  # of its centre from the side's left end as seen from inside, in centimetres
     kind: str  # one of PASSAGES
     name: str
     to: SetId | None = None  # None for a spare one, which a later room may take
+    climb: int = 0  # for stairs: 1 if they go up, and -1 if they go down
+    is_added: bool = False  # not in the arrangement that the room was placed with, so furniture need not make way
 
 
 @dataclass(frozen=True, slots=True)
