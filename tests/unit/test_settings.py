@@ -35,7 +35,7 @@ from bgplan.settings import SettingsError, load_settings
         ("BGPLAN_EXTRA_BODY", "{'user': 'hunter2'}"),
         ("BGPLAN_EXTRA_BODY", '{"seed": NaN}'),
         ("BGPLAN_EXTRA_BODY", '{"stream": true}'),
-        ("BGPLAN_STORE_URL", "postgres://me:hunter2@db/"),
+        ("BGPLAN_STORE_URL", "mysql://me:hunter2@db/"),
         ("BGPLAN_STORE_URL", "redis://:hunter2@cache:port/0"),
         ("BGPLAN_STORE_URL", "sqlite:///"),
         ("BGPLAN_IMAGES_URL", "s3://me:hunter2@bucket/images"),
@@ -96,7 +96,7 @@ def test_well_formed_broker_urls_are_kept_as_given(url):
 def test_secrets_lose_a_trailing_newline_and_are_listed_for_the_log(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-1\n")
     monkeypatch.setenv("BGPLAN_AMQP_URL", "amqp://me:p%40ss@broker/\n")
-    monkeypatch.setenv("BGPLAN_STORE_URL", "redis://:word@cache/0")
+    monkeypatch.setenv("BGPLAN_STORE_URL", "postgresql://me:word@[::1]:1,[::1]:2/db")
     assert set(load_settings().secrets()) == {"sk-1", "p%40ss", "p@ss", "word"}
 
 

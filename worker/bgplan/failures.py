@@ -5,9 +5,11 @@ from typing import Literal
 
 from bgplan.messages.dead_letter import Problem, Reason
 
-OutageCause = Literal["provider_down", "out_of_credit", "key_rejected", "unknown_model", "request_rejected"]
+OutageCause = Literal[
+    "provider_down", "out_of_credit", "key_rejected", "unknown_model", "request_rejected", "store_unavailable"
+]
 # An earlier episode has arrived and will have a plan. A predecessor has not been seen.
-WaitCause = Literal["lease", "earlier_episode", "predecessor", "store"]
+WaitCause = Literal["lease", "earlier_episode", "predecessor"]
 
 
 class EpisodeFailed(RuntimeError):
@@ -40,11 +42,18 @@ class AttemptFailed(RuntimeError):
 
 
 class Outage(RuntimeError):
-    """The provider serves nobody. It is not the episode's fault, so no attempt is spent."""
+    """The provider or the store serves nobody. It is not the episode's fault, so no attempt is spent."""
 
     def __init__(self, cause: OutageCause, message: str) -> None:
         self.cause = cause
         super().__init__(message)
+
+
+class StoreUnavailable(Outage):
+    """The store is away, full, read-only or damaged. The message names it, and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("store_unavailable", message)
 
 
 class MustWait(RuntimeError):

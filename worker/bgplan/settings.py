@@ -151,8 +151,13 @@ class Settings(BaseSettings):
     @classmethod
     def _store_url(cls, url: SecretStr | None) -> SecretStr | None:
         text = url.get_secret_value() if url else "none"
-        if text.lower() != "none" and not re.match("sqlite:///.", text):
-            _check_url(text, ("redis", "rediss"), "redis://host:6379/0, or sqlite:/// and a path, or none")
+        if re.match("rediss?://", text):
+            raise ValueError(
+                "Redis is no longer a store. Name PostgreSQL or SQLite here, and copy what Redis holds with"
+                " `bgplan migrate --from redis://…`"
+            )
+        if text.lower() != "none" and not re.match("sqlite:///.|postgres(ql)?://", text):
+            raise ValueError("expected postgresql://user:password@host:5432/database, sqlite:/// and a path, or none")
         return url
 
     @field_validator("images_url")
@@ -260,7 +265,9 @@ def _each_url(urls: SecretStr) -> list[str]:
 
 
 def _passwords(url: str) -> list[str]:
-    return [password, unquote(password)] if (password := urlsplit(url).password) else []
+    """Not by urlsplit, which refuses some of libpq's lists of hosts. libpq also takes one as an option."""
+    found = re.findall(r"://[^/:]*:([^/]+)@", url) + re.findall(r"[?&](?:ssl)?password=([^&]+)", url)
+    return [form for password in found for form in (password, unquote(password))]
 
 
 def _json_object(value: object, example: str) -> dict[str, Any]:

@@ -1,168 +1,122 @@
-"""The store in one SQLite file, which several processes may share."""
+"""The store in one SQLite file, which the processes of one machine may share.
 
-import asyncio
-import contextlib
+It uses a rollback journal. Before SQLite 3.51.3, sharing a write-ahead log between processes can corrupt the file
+(sqlite.org/wal.html, "WAL-reset bug").
+"""
+
 import os
 import sqlite3
-import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar
 
-from bgplan.store.guard import Expected, Risk, Writes
+from platformdirs import user_data_path
+from sqlalchemy import Connection, NullPool, create_engine
 
-T = TypeVar("T")
+from bgplan.store.backend import Risk, Unusable
 
-# The version is in the table's name, so that a later layout can sit beside this one while both releases run.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS entries_v1 (key TEXT PRIMARY KEY, expires_at REAL NOT NULL, value BLOB NOT NULL);
-CREATE INDEX IF NOT EXISTS entries_v1_expiry ON entries_v1 (expires_at);
-"""
-_GET = "SELECT CAST(value AS BLOB) FROM entries_v1 WHERE key = ? AND expires_at > ?"
-_PUT = "INSERT OR REPLACE INTO entries_v1 (key, expires_at, value) VALUES (?, ?, ?)"
-_DELETE = "DELETE FROM entries_v1 WHERE key = ?"
-_SWEEP = "DELETE FROM entries_v1 WHERE rowid IN (SELECT rowid FROM entries_v1 WHERE expires_at <= ? LIMIT ?)"
+_LOCK_SECONDS = 30
+_PRAGMAS = (
+    "journal_mode = DELETE",
+    "synchronous = EXTRA",  # FULL does not sync the journal's deletion, which is the commit.
+    "fullfsync = ON",  # On macOS, fsync stops at the drive's cache.
+    "secure_delete = ON",  # What `bgplan forget` deletes is an unreleased script.
+    "cell_size_check = ON",
+)
+_RESTORE = "It is left as it is. Restore it from a backup"
+_CAUSES = {
+    sqlite3.SQLITE_CORRUPT: f"the file is damaged ({{}}). {_RESTORE}",
+    sqlite3.SQLITE_NOTADB: f"the file is damaged, or is no store ({{}}). {_RESTORE}",
+    sqlite3.SQLITE_FULL: "its disk is full ({})",
+    sqlite3.SQLITE_IOERR: "its disk is full or failing ({})",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only ({})",
+    sqlite3.SQLITE_CANTOPEN: "the file is missing, or it or its folder is read-only or forbidden ({})",
+    sqlite3.SQLITE_BUSY: "another process keeps it locked ({})",
+}
+_PASSING_FILE_SYSTEMS = ("tmpfs", "ramfs", "overlay")
 
-_NEVER = 1e15  # not infinity, which a dump of the file would spell as no SQL reads it
-_LOCK_SECONDS = 1.5
-_SWEEP_SECONDS = 60
-_SWEEP_ROWS = 200
+
+def default_path() -> Path:
+    return user_data_path("bgplan", appauthor=False) / "store.sqlite3"
 
 
-class SqliteBackend:
-    """One thread owns the connection. Without a path, the file is in the user's cache folder."""
+class Sqlite:
+    name = "SQLite"
+    threads = 1  # SQLite has one writer at a time, and those that wait for it only poll.
+    patience_seconds: float | None = None
 
     def __init__(self, path: Path | None) -> None:
-        self.location = str(path or "the cache folder")
-        self._path = path
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="store")
-        self._connection: sqlite3.Connection | None = None
-        self._inode: int | None = None
-        self._sweep_at = 0.0
+        """Without a path, the file is in the user's data folder."""
+        self.is_default = path is None
+        self.path = (path or default_path()).expanduser().absolute()
+        self.location = str(self.path)
+        # A connection for each transaction, so that a file that was mended or restored is seen at once.
+        self.engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool, hide_parameters=True)
 
-    async def read(self, keys: Sequence[str]) -> list[bytes | None]:
-        return await self._in_thread(lambda connection: _read(connection, keys))
+    def create_if_missing(self, *, even_if_empty: bool) -> None:
+        """SQLite takes a file of no bytes for a new database. Ours are never that, so such a one was cut short."""
+        if not self.path.exists():
+            self._create()
+        elif not even_if_empty and self.path.is_file() and self.path.stat().st_size == 0:
+            raise Unusable("the file is empty. Restore it from a backup, or start a new store with `bgplan migrate`")
 
-    async def swap(self, expected: Expected, writes: Writes) -> bool:
-        return await self._in_thread(lambda connection: _swap(connection, expected, writes))
+    def begin(self, connection: Connection, *, writing: bool) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
 
-    async def risks(self) -> list[Risk]:
-        remedy = "For a worker, name Redis or a file on a lasting disk in BGPLAN_STORE_URL."
-        return [] if self._path else [Risk(f"{self.location} goes with the cache folder, or the pod", remedy)]
+    def lock_schema(self, connection: Connection) -> None:
+        """A writer has the whole file to itself already."""
 
-    async def aclose(self) -> None:
-        closed = asyncio.wrap_future(self._thread.submit(self._disconnect))
-        self._thread.shutdown(wait=False)
-        await closed
+    def verify(self, connection: Connection) -> None:
+        if (verdict := connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok":
+            raise Unusable(_CAUSES[sqlite3.SQLITE_CORRUPT].format(str(verdict).splitlines()[-1]))
 
-    async def _in_thread(self, operation: Callable[[sqlite3.Connection], T]) -> T:
-        return await asyncio.wrap_future(self._thread.submit(self._run, operation))
+    def risks(self, connection: Connection) -> list[Risk]:
+        if (kind := _file_system_of(self.path)) not in _PASSING_FILE_SYSTEMS:
+            return []
+        detail = f"{self.location} is on a {kind} file system, which usually goes with its container or a restart"
+        return [Risk(detail, "Name a file on a lasting disk, or PostgreSQL, in BGPLAN_STORE_URL.")]
 
-    def _run(self, operation: Callable[[sqlite3.Connection], T]) -> T:
-        path = (self._path or _default_path()).expanduser()
-        self.location = str(path)
+    def explain(self, error: BaseException) -> str:
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        return _CAUSES.get(primary_code, "{}").format(error)
+
+    def hang_up(self) -> None:
+        """There is no server, and a wait for the lock ends by itself."""
+
+    def _connect(self) -> sqlite3.Connection:
+        # mode=rw: a file that has gone must not come back empty.
+        address = f"{self.path.as_uri()}?mode=rw"
+        connection = sqlite3.connect(address, uri=True, timeout=_LOCK_SECONDS, isolation_level=None)
         try:
-            connection = self._connected(path)
-            result = operation(connection)
-        except sqlite3.Error as error:
-            # The next operation opens the file afresh, and so notices whatever has been mended.
-            self._disconnect()
-            if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                self._set_aside(path)
-            raise
-        self._sweep(connection)
-        return result
-
-    def _connected(self, path: Path) -> sqlite3.Connection:
-        # The file may have been deleted with the cache folder, or set aside by another process.
-        if self._connection is None or _inode(path) != self._inode:
-            self._disconnect()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with contextlib.suppress(FileExistsError):
-                path.touch(mode=0o600, exist_ok=False)  # answers quote unreleased scripts
-            self._inode = _inode(path)
-            self._connection = sqlite3.connect(path.absolute(), timeout=_LOCK_SECONDS, isolation_level=None)
-            _prepare(self._connection)
-        return self._connection
-
-    def _disconnect(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
+            for pragma in _PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
             connection.close()
+            raise
+        return connection
 
-    def _set_aside(self, path: Path) -> None:
-        """Renamed rather than deleted, in case the setting named some other file by mistake."""
-        if _inode(path) == self._inode and path.is_file():
-            for suffix in ("-wal", "-shm"):
-                Path(f"{path}{suffix}").unlink(missing_ok=True)
-            path.replace(f"{path}.corrupt")
-
-    def _sweep(self, connection: sqlite3.Connection) -> None:
-        """A few rows at a time, so that a backlog of expired ones delays no operation for long."""
-        if time.monotonic() < self._sweep_at:
-            return
-        self._sweep_at = time.monotonic() + _SWEEP_SECONDS
-        with contextlib.suppress(sqlite3.Error):  # the writes will report it
-            if connection.execute(_SWEEP, (time.time(), _SWEEP_ROWS)).rowcount == _SWEEP_ROWS:
-                self._sweep_at = 0
-
-
-def _prepare(connection: sqlite3.Connection) -> None:
-    # When two processes switch a new file to WAL at once, SQLite fails one of them without waiting for the lock.
-    give_up_at = time.monotonic() + _LOCK_SECONDS
-    while True:
+    def _create(self) -> None:
+        """Whole or not at all, and readable by its owner only."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(prefix=".new-store-", dir=self.path.parent)
+        os.close(descriptor)
+        draft = Path(name)
         try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            if _code(error) == sqlite3.SQLITE_READONLY:
-                return  # it can still be read
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up_at:
-                raise
-            time.sleep(0.01)
-    # With WAL, NORMAL keeps every commit through the death of the process; a power cut may take the last few.
-    connection.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; {_SCHEMA}")
+            with closing(sqlite3.connect(draft)) as connection:
+                connection.execute("PRAGMA user_version = 1")  # Any write gives the file its first page.
+            try:
+                self.path.hardlink_to(draft)  # Unlike renaming, it can't replace another process's file.
+            except OSError:
+                if not self.path.exists():  # Some file systems have no links.
+                    draft.rename(self.path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
-def _get(connection: sqlite3.Connection, key: str) -> bytes | None:
-    rows = connection.execute(_GET, (key, time.time())).fetchall()
-    return rows[0][0] if rows else None
-
-
-def _read(connection: sqlite3.Connection, keys: Sequence[str]) -> list[bytes | None]:
-    with connection:
-        connection.execute("BEGIN")
-        return [_get(connection, key) for key in keys]
-
-
-def _swap(connection: sqlite3.Connection, expected: Expected, writes: Writes) -> bool:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        if any(_get(connection, key) != value for key, value in expected.items()):
-            return False
-        for key, entry in writes.items():
-            if entry is None:
-                connection.execute(_DELETE, (key,))
-            else:
-                expires_at = _NEVER if entry.seconds is None else time.time() + entry.seconds
-                connection.execute(_PUT, (key, expires_at, entry.value))
-    return True
-
-
-def _code(error: sqlite3.Error) -> int:
-    """The primary result code, without its extension."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _inode(path: Path) -> int | None:
-    try:
-        return path.stat().st_ino
-    except OSError:
-        return None
-
-
-def _default_path() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    # The XDG specification says to ignore a relative path.
-    return (folder if folder.is_absolute() else Path.home() / ".cache") / "bgplan" / "store.sqlite3"
+def _file_system_of(path: Path) -> str | None:
+    """None where there is no /proc."""
+    with suppress(OSError):
+        mounts = [line.split()[1:3] for line in Path("/proc/self/mounts").read_text().splitlines()]
+        holding = {folder: kind for folder, kind in mounts if path.resolve().is_relative_to(folder)}
+        return holding[max(holding, key=len)] if holding else None
+    return None
