@@ -18,16 +18,18 @@ COPY prompts prompts
 COPY worker worker
 # With no index, the install fails if the lock file lacks something that pyproject.toml asks for.
 RUN pip wheel --no-deps --no-build-isolation --wheel-dir dist . \
- && pip --python /opt/bgplan/bin/python install --no-index dist/*.whl
+ && pip --python /opt/bgplan/bin/python install --no-index "$(echo dist/*.whl)[redis]"
 
 FROM ${BASE_IMAGE}
 COPY --from=build /opt/bgplan /opt/bgplan
 # Group 0 may write too, for platforms that choose the user themselves.
-RUN install -d -o 10001 -g 0 -m 0770 /var/cache/bgplan
-ENV PATH=/opt/bgplan/bin:$PATH XDG_CACHE_HOME=/var/cache/bgplan PYTHONUNBUFFERED=1
+RUN install -d -o 10001 -g 0 -m 0770 /var/lib/bgplan
+# The embedded store is in the data folder. A store that 0.1.0 left is looked for in the cache folder.
+ENV PATH=/opt/bgplan/bin:$PATH XDG_DATA_HOME=/var/lib/bgplan XDG_CACHE_HOME=/var/cache/bgplan PYTHONUNBUFFERED=1
+VOLUME /var/lib/bgplan
 # Numeric, or the kubelet cannot verify runAsNonRoot.
 USER 10001:10001
-EXPOSE 8080
+EXPOSE 8080 8081
 # No shell in between: the worker is process 1, and gets SIGTERM itself.
 ENTRYPOINT ["bgplan"]
 CMD ["worker"]

@@ -1,4 +1,4 @@
-# For local use only: the broker's password is public, so every port is bound to loopback.
+# For local use only: the passwords are public, so every port is bound to loopback.
 name: bgplan
 
 services:
@@ -19,24 +19,29 @@ services:
       interval: 3s
       retries: 40
 
-  redis:
-    image: docker.io/library/redis:7
-    command: [redis-server, --appendonly, "yes"]
+  postgresql:
+    image: docker.io/library/postgres:17
+    environment:
+      POSTGRES_USER: bgplan
+      POSTGRES_PASSWORD: bgplan
+    ports:
+      - 127.0.0.1:${POSTGRESQL_PORT:-5432}:5432 # For `bgplan status` and `bgplan review` on the host.
     volumes:
-      - redis:/data
+      - postgresql:/var/lib/postgresql/data
     healthcheck:
-      test: [CMD, redis-cli, ping]
+      # Over TCP: during the first boot, a temporary server answers on the socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, bgplan]
       interval: 3s
-      retries: 20
+      retries: 40
 
   worker:
     build: .
     depends_on:
       rabbitmq: { condition: service_healthy }
-      redis: { condition: service_healthy }
+      postgresql: { condition: service_healthy }
     environment:
       BGPLAN_AMQP_URL: amqp://guest:guest@rabbitmq:5672/
-      BGPLAN_STORE_URL: redis://redis:6379/0
+      BGPLAN_STORE_URL: postgresql://bgplan:bgplan@postgresql:5432/bgplan
       BGPLAN_JUDGE: ${BGPLAN_JUDGE:-}
       BGPLAN_MODEL: ${BGPLAN_MODEL:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
@@ -57,4 +62,4 @@ services:
 
 volumes:
   rabbitmq:
-  redis:
+  postgresql:

@@ -14,20 +14,30 @@ secret:
   #   OPENAI_API_KEY            unless settings has OPENAI_BASE_URL or BGPLAN_JUDGE: rules
   #   OPENAI_BASE_URL           only if the URL holds a credential; otherwise it goes under settings
   #   BGPLAN_EXTRA_HEADERS      if the provider needs further headers, as a JSON object
-  #   BGPLAN_STORE_URL          with store: redis
+  #   BGPLAN_STORE_URL          with store: postgresql: postgresql://user:password@host:5432/database
+  #   BGPLAN_REVIEW_TOKEN       with review.enabled: a long random string, such as `openssl rand -hex 32` prints
   #   RABBITMQ_MANAGEMENT_URL   with keda.enabled: http://user:password@host.namespace:15672/vhost
   name: ""
   # Whether install and upgrade read the Secret, and stop at once if it lacks something.
   verify: true
 
-# Where answers, plans and corrections are kept. Losing it costs images. It must be chosen if several replicas can run.
-#   redis   shared, at the Secret's BGPLAN_STORE_URL. Give it appendonly yes and maxmemory-policy noeviction
-#   pod     SQLite on each pod's cache volume, and gone with the pod. Not for revisions, series or corrections
-#   none    nowhere
-#   ""      the Secret's BGPLAN_STORE_URL if it has one, else as pod
+# Where plans, corrections and the model's answers are kept.
+#   sqlite       a file on a persistent volume, for one replica. `pod` means the same
+#   postgresql   at the Secret's BGPLAN_STORE_URL. More replicas, KEDA and the review site need it
+#   none         nowhere, so every revision is drawn afresh and corrections are refused
+#   ""           as sqlite, but a BGPLAN_STORE_URL in the Secret may name another file on a lasting volume
 store: ""
 
-# Any of the worker's settings that is no secret, by its variable's name, such as BGPLAN_MODEL.
+# SQLite's volume. The claim is named NAME-store, and stays when the release is uninstalled.
+persistence:
+  size: 10Gi
+  # The cluster's default if empty. Choose block storage: SQLite is not safe on a network file system.
+  storageClassName: ""
+  # A ReadWriteOnce claim of your own, in place of the chart's.
+  existingClaim: ""
+
+# Any of the worker's settings that is no secret, by its variable's name, such as BGPLAN_MODEL,
+# BGPLAN_IMAGES_URL or BGPLAN_IMAGE_PRICE.
 # BGPLAN_EXTRA_BODY may be written as a map.
 # Those here are the worker's own defaults. The chart derives queue names, probes, scaling and alerts from them.
 settings:
@@ -53,12 +63,35 @@ caBundle:
 # Runs `bgplan declare` before each install and upgrade, unless BGPLAN_DECLARE is false.
 declare:
   enabled: true
-  # For the hook's and the test's pod, over podAnnotations. A mesh's sidecar that never exits must be turned off here.
+  # For the pods of the hooks and the test, over podAnnotations. A mesh's sidecar that never exits must be turned off here.
   podAnnotations: {}
 
-# Ignored under KEDA.
+# Runs `bgplan migrate` before each install and upgrade, with store: postgresql.
+migrate:
+  enabled: true
+
+# Stops the workers, and runs one idle pod with their settings and volume. Use `kubectl exec` in it to copy a store in
+# or to restore a backup. Episodes wait in the queue meanwhile.
+maintenance: false
+
+# More than 1 needs PostgreSQL. Ignored under KEDA.
 replicaCount: 1
 
+# The site in which an art director corrects plans, behind the Service NAME-review on port 8081. Needs PostgreSQL.
+review:
+  enabled: false
+  replicaCount: 1
+  # Under networkPolicy, the peers that may reach the site. Empty admits all.
+  ingressFrom: []
+  # Decoding one upload may take 960 MiB.
+  resources:
+    requests:
+      cpu: 100m
+      memory: 384Mi
+    limits:
+      memory: 1536Mi
+
+# Needs PostgreSQL, and KEDA 2.17 or later.
 keda:
   enabled: false
   # At 0, KEDA 2.17 and 2.18 start no worker while the management API is unreachable. Use 2.19, or 1 here.
@@ -87,10 +120,10 @@ alerts:
 
 networkPolicy:
   enabled: false
-  # Peers that may reach the HTTP port. Empty admits all.
+  # Peers that may reach the workers' HTTP port. Empty admits all.
   ingressFrom: []
-  # Egress rules besides DNS. Empty allows, to any address, the usual ports of AMQP, Redis and HTTPS, and the port of
-  # settings.OPENAI_BASE_URL.
+  # Egress rules besides DNS. Empty allows, to any address, the usual ports of AMQP, PostgreSQL and HTTPS, and the
+  # ports of settings.OPENAI_BASE_URL and of an AWS_ENDPOINT_URL in extraEnv. In maintenance it allows Redis's too.
   egress: []
 
 podDisruptionBudget:
@@ -98,7 +131,8 @@ podDisruptionBudget:
   maxUnavailable: 50%
 
 # Workers serve no traffic, and the queue holds the work while all are replaced. With any lower maxUnavailable, a
-# rollout stalls while the provider is out, because the new pods brake and turn unready too.
+# rollout stalls while the provider is out, because the new pods pause and turn unready too.
+# Ignored with SQLite, where the new pod starts only once the old one has ended.
 rollingUpdate:
   maxUnavailable: 100%
   maxSurge: 0
@@ -111,6 +145,7 @@ resources:
   limits:
     memory: 1Gi
 
+# The size of each pod's scratch space, /tmp.
 cacheSizeLimit: 2Gi
 
 # On OpenShift, set the three ids to null.
@@ -132,7 +167,7 @@ topologySpreadConstraints:
   - { topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway }
   - { topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway }
 
-# The rest apply to the hook and the test too, so whatever they name must exist before the install.
+# The rest apply to the review site, the hooks and the test too, so whatever they name must exist before the install.
 # The worker never calls Kubernetes, and gets no token.
 serviceAccountName: ""
 priorityClassName: ""
@@ -141,7 +176,8 @@ podLabels: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}
-# For a proxy, a client certificate or the model endpoint's authority. Not for the worker's own settings.
+# For a proxy, a client certificate or the model endpoint's authority, and for the image store's folder or AWS_
+# variables. Not for the worker's own settings.
 extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []

@@ -36,7 +36,7 @@ BgplanDeadLettersWaiting:
 {{- /* An average, so that a brake that lets go for moments still counts. */}}
 BgplanBrakeOn:
   expr: |-
-    max by (cause) (avg_over_time(bgplan_brake_on{ {{- $pods -}} }[5m])) > 0.5
+    max by (cause) (avg_over_time(bgplan_brake_on{ {{- $pods }}, cause!="store_unavailable"}[5m])) > 0.5
   for: 5m
   labels: { severity: critical }
   annotations:
@@ -55,12 +55,42 @@ BgplanNotConsuming:
 
 BgplanStoreFailing:
   expr: |-
-    sum(increase(bgplan_store_errors_total{ {{- $pods -}} }[3m])) > 0
+    max(avg_over_time(bgplan_brake_on{ {{- $pods }}, cause="store_unavailable"}[3m])) > 0.5
+    or sum(increase(bgplan_store_errors_total{ {{- $pods -}} }[3m])) > 0
   for: 5m
   labels: { severity: critical }
   annotations:
-    summary: The store is failing.
-    description: Revisions and series wait for BGPLAN_SERIES_WAIT_SECONDS, and are then drawn afresh. Run `bgplan doctor`.
+    summary: The store is away, full or read-only.
+    description: Workers pause, and episodes wait in the queue. The error is in /readyz; `bgplan doctor` checks the store.
+
+{{- /* Every worker reports the same counts, which it reads from the store. */}}
+BgplanEpisodesStuck:
+  expr: |-
+    max(bgplan_episodes_stuck{ {{- $pods -}} }) > 0
+  for: 5m
+  labels: { severity: warning }
+  annotations:
+    summary: Episodes are out of date, and could not be planned again.
+    description: Their plans lack a change that was made to the series. `bgplan status` names each one and the cause.
+
+BgplanEpisodesOutOfDate:
+  expr: |-
+    max(bgplan_episodes_out_of_date{ {{- $pods -}} } - bgplan_episodes_stuck{ {{- $pods -}} }) > 0
+    unless sum(increase(bgplan_replans_total{ {{- $pods -}} }[5m])) > 0
+  for: {{ add (ceil .Values.settings.BGPLAN_EPISODE_SECONDS) 300 }}s
+  labels: { severity: warning }
+  annotations:
+    summary: Episodes are out of date, and none has been planned again within an episode's deadline.
+    description: They may be behind a backlog. `bgplan status` lists them.
+
+BgplanPlansUnpublished:
+  expr: |-
+    max(min_over_time(bgplan_plans_unpublished{ {{- $pods -}} }[5m])) > 0
+  for: 10m
+  labels: { severity: warning }
+  annotations:
+    summary: Plans are in the store, and have not reached the broker.
+    description: Check that {{ include "bgplan.queue" (list . "plans") }} exists and is not full. Workers publish them once it takes messages.
 
 {{- /* A single episode may take its whole deadline. `unless` also holds when no worker is there to be scraped. */}}
 BgplanBacklogStalled:

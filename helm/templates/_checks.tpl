@@ -7,7 +7,7 @@
 {{- if not $values.secret.name -}}
 {{- fail "secret.name: name an existing Secret that holds BGPLAN_AMQP_URL; values.yaml lists its other keys" -}}
 {{- end -}}
-{{- range list "BGPLAN_AMQP_URL" "BGPLAN_STORE_URL" "BGPLAN_EXTRA_HEADERS" "OPENAI_API_KEY" -}}
+{{- range list "BGPLAN_AMQP_URL" "BGPLAN_STORE_URL" "BGPLAN_EXTRA_HEADERS" "BGPLAN_REVIEW_TOKEN" "OPENAI_API_KEY" -}}
 {{- if hasKey $values.settings . -}}
 {{- fail (printf "settings.%s: this is a secret; put it in the Secret that secret.name names" .) -}}
 {{- end -}}
@@ -22,9 +22,6 @@
 {{- if regexMatch "^(BGPLAN_.*|OPENAI_API_KEY|OPENAI_BASE_URL)$" (upper .name) -}}
 {{- fail (printf "extraEnv: %s belongs under settings or in the Secret, where the chart can see it" .name) -}}
 {{- end -}}
-{{- end -}}
-{{- if and (gt (int (ternary $values.keda.maxReplicas $values.replicaCount $values.keda.enabled)) 1) (not $values.store) -}}
-{{- fail "store: more than one replica can run. Set store=redis, with BGPLAN_STORE_URL in the Secret; or store=pod, to accept that replicas share no memory, so that revisions and series are drawn afresh and corrections refused" -}}
 {{- end -}}
 {{- if and $values.keda.enabled (gt (int $values.keda.minReplicas) (int $values.keda.maxReplicas)) -}}
 {{- fail "keda.minReplicas: is above keda.maxReplicas" -}}
@@ -49,7 +46,8 @@
 {{- define "bgplan.checkSecretData" -}}
 {{- $values := (first .).Values -}}
 {{- $data := last . -}}
-{{- $keys := include "bgplan.secretKeys" (first .) | fromYaml -}}
+{{- $keys := include "bgplan.secretKeys" (list (first .) "worker") | fromYaml -}}
+{{- $_ := set $keys "BGPLAN_REVIEW_TOKEN" ($values.review).enabled -}}
 {{- range $key, $required := merge (dict "RABBITMQ_MANAGEMENT_URL" $values.keda.enabled) $keys -}}
 {{- if and $required (not (get $data $key)) -}}
 {{- fail (printf "Secret %s lacks %s, which these values need" $values.secret.name $key) -}}
@@ -60,8 +58,8 @@
 {{- fail (printf "Secret %s has %s, which would be ignored; keep it under settings only" $values.secret.name $key) -}}
 {{- end -}}
 {{- end -}}
-{{- if and (eq $values.store "redis") (not (regexMatch `^\s*rediss?://` (b64dec $data.BGPLAN_STORE_URL))) -}}
-{{- fail (printf "Secret %s: with store=redis, BGPLAN_STORE_URL must be a redis:// or rediss:// URL" $values.secret.name) -}}
+{{- if and (hasKey $keys "BGPLAN_STORE_URL") $data.BGPLAN_STORE_URL -}}
+{{- include "bgplan.checkStoreUrl" (list (first .) (b64dec $data.BGPLAN_STORE_URL)) -}}
 {{- end -}}
 {{- if and $values.keda.enabled (not (regexMatch `^https?://\S+$` (b64dec $data.RABBITMQ_MANAGEMENT_URL))) -}}
 {{- fail (printf "Secret %s: RABBITMQ_MANAGEMENT_URL must be an http:// or https:// URL, with no line break after it" $values.secret.name) -}}

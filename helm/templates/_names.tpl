@@ -18,6 +18,11 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/component: worker
 {{- end }}
 
+{{- define "bgplan.reviewSelector" -}}
+{{ include "bgplan.releaseSelector" . }}
+app.kubernetes.io/component: review
+{{- end }}
+
 {{- define "bgplan.labels" -}}
 {{ include "bgplan.releaseSelector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}

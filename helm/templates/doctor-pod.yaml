@@ -10,10 +10,10 @@ metadata:
   annotations:
     {{- merge $hook ($metadata.annotations | default dict) | toYaml | nindent 4 }}
 spec:
-  {{- include "bgplan.podSpec" . | nindent 2 }}
+  {{- include "bgplan.podSpec" (list . "doctor") | nindent 2 }}
   restartPolicy: Never
   activeDeadlineSeconds: 270
   containers:
     - name: doctor
       args: [doctor]
-      {{- include "bgplan.container" . | nindent 6 }}
+      {{- include "bgplan.container" (list . "doctor") | nindent 6 }}

@@ -7,6 +7,10 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "bgplan.labels" . | nindent 4 }}
+  {{- if .Values.maintenance }}
+  annotations:
+    autoscaling.keda.sh/paused-replicas: "1"
+  {{- end }}
 spec:
   scaleTargetRef:
     name: {{ $name | quote }}
@@ -18,6 +22,8 @@ spec:
   fallback:
     failureThreshold: 4
     replicas: {{ max 1 .Values.keda.minReplicas }}
+    {{- /* The default would also scale busy workers down to that number. */}}
+    behavior: currentReplicasIfHigher
   {{- /* The retry queues need no trigger: the broker moves a retry back to the episodes queue with no worker running. */}}
   triggers:
     {{- range $queue, $perWorker := dict "episodes" .Values.settings.BGPLAN_MAX_EPISODES "suspects" 1 }}

@@ -4,13 +4,25 @@ import json
 import os
 import re
 from pathlib import Path
+from unittest import mock
 
 import yaml
 
+from bgplan.settings import Settings
 from tests.deploy.programs import ROOT, helm, run
 
 CHART = ROOT / "helm"
 REQUIRED = {"image": {"repository": "registry.example.com/film/bgplan"}, "secret": {"name": "bgplan"}}
+SECRET = {
+    "BGPLAN_AMQP_URL": "amqps://planner:hunter2@broker.example.com/",
+    "OPENAI_API_KEY": "sk-hunter2",
+}
+FULL_SECRET = SECRET | {
+    "BGPLAN_STORE_URL": "postgresql://planner:hunter2@database.example.com/bgplan",
+    "BGPLAN_REVIEW_TOKEN": "hunter2-hunter2-hunter2-hunter2",
+    "RABBITMQ_MANAGEMENT_URL": "https://keda:hunter2@broker.example.com:15671/",
+}
+POSTGRESQL = {"store": "postgresql"}
 EVERY_OPTION = yaml.safe_load(Path(__file__).with_name("every_option.yaml").read_text())
 
 
@@ -35,15 +47,37 @@ def one(resources, kind):
     return resource
 
 
-def pod(resources, kind):
-    """Of the Deployment, the Job or the test Pod."""
-    resource = one(resources, kind)
-    return resource if kind == "Pod" else resource["spec"]["template"]
+def owners(resources):
+    """The Deployments, the Jobs and the test's Pod, by component."""
+    return {
+        _pod_of(resource)["metadata"]["labels"]["app.kubernetes.io/component"]: resource
+        for resource in resources
+        if resource["kind"] in ("Deployment", "Job", "Pod")
+    }
 
 
-def container(resources, kind):
-    [only] = pod(resources, kind)["spec"]["containers"]
+def pod(resources, component="worker"):
+    return _pod_of(owners(resources)[component])
+
+
+def container(resources, component="worker"):
+    [only] = pod(resources, component)["spec"]["containers"]
     return only
+
+
+def _pod_of(owner):
+    return owner if owner["kind"] == "Pod" else owner["spec"]["template"]
+
+
+def volumes(resources, component="worker"):
+    """By the path at which each is mounted."""
+    by_name = {volume["name"]: volume for volume in pod(resources, component)["spec"]["volumes"]}
+    return {mount["mountPath"]: by_name[mount["name"]] for mount in container(resources, component)["volumeMounts"]}
+
+
+def settings_of(resources, secret, component="worker"):
+    with mock.patch.dict(os.environ, environment(container(resources, component), secret), clear=True):
+        return Settings()
 
 
 def environment(container, secret):
@@ -52,7 +86,7 @@ def environment(container, secret):
     for variable in container["env"]:
         if "value" in variable:
             expanded = re.sub(
-                r"\$\$|\$\((\w+)\)", lambda at: env.get(at[1], at[0]) if at[1] else "$", variable["value"]
+                r"\$\$|\$\((\w+)\)", lambda found: env.get(found[1], found[0]) if found[1] else "$", variable["value"]
             )
             env[variable["name"]] = expanded
         elif (source := variable["valueFrom"]["secretKeyRef"])["key"] in secret or not source["optional"]:

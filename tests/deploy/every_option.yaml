@@ -1,7 +1,7 @@
 image: { repository: registry.example.com/film/bgplan, tag: 20261225, pullPolicy: Always }
 imagePullSecrets: [{ name: registry }]
 secret: { name: bgplan }
-store: redis
+store: postgresql
 settings:
   OPENAI_BASE_URL: http://models.example.com:8000/v1
   BGPLAN_PREFIX: film.bg
@@ -13,9 +13,15 @@ settings:
   BGPLAN_RETRY_DELAYS: [1, 604800]
   BGPLAN_DRAIN_SECONDS: 45.5
   BGPLAN_HTTP_PORT: 9090
+  BGPLAN_IMAGES_URL: s3://film/images
+  BGPLAN_IMAGE_PRICE: 0.04 USD
 prompts: { configMapName: prompts }
 caBundle: { secretName: broker-ca, key: root.pem }
 declare: { podAnnotations: { example.com/sidecar: "false" } }
+review:
+  enabled: true
+  replicaCount: 2
+  ingressFrom: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: ingress } } }]
 keda: { enabled: true, maxReplicas: 6 }
 podMonitor: { enabled: true, labels: { release: monitoring } }
 alerts:
@@ -36,6 +42,6 @@ affinity:
   nodeAffinity:
     preferredDuringSchedulingIgnoredDuringExecution:
       - { weight: 1, preference: { matchExpressions: [{ key: spot, operator: Exists }] } }
-extraEnv: [{ name: TZ, value: UTC }]
+extraEnv: [{ name: TZ, value: UTC }, { name: AWS_ENDPOINT_URL, value: "http://s3.example.com:9000" }]
 extraVolumes: [{ name: scratch, emptyDir: {} }]
 extraVolumeMounts: [{ name: scratch, mountPath: /scratch }]

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.deploy.programs import ROOT, run
 from tests.support.conda import TOOLS
@@ -42,19 +43,25 @@ class Image:
         return run("buildah", *storage, *args, env=os.environ | {"BUILDAH_ISOLATION": "chroot"}).stdout.strip()
 
 
+class Mount(NamedTuple):
+    folder: Path
+    mode: str  # ro or rw
+
+
 class Container(WorkerLog):
     """Process 1 of its own namespace, with the image's user, no capabilities and a read-only root. The network is ours.
 
-    `mounts` maps a path to a folder, which is mounted read-only, or to None for an empty volume.
+    `mounts` maps a path to a Mount, or to None for an empty volume. `spec` is the container of a rendered pod.
     """
 
-    def __init__(self, image, log, args, env, mounts):
+    def __init__(self, image, log, spec, env, mounts):
         config = image.config
         variables = [*config["Env"], *(f"{name}={value}" for name, value in env.items())]
         user, group = config["User"].split(":")
         confined = ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
-        command = [*confined, "--bounding-set=-all", "env", "-i", *variables, *config["Entrypoint"]]
-        steps = [*_mounting(image.root, mounts), ["exec", "chroot", image.root, *command, *(args or config["Cmd"])]]
+        program = spec.get("command") or [*config["Entrypoint"], *spec.get("args", config["Cmd"])]
+        command = [*confined, "--bounding-set=-all", "env", "-i", *variables, *program]
+        steps = [*_mounting(image.root, mounts), ["exec", "chroot", image.root, *command]]
         script = " && ".join(shlex.join(map(str, step)) for step in steps)
         self._daemon = Daemon(["unshare", "--mount", "--pid", "--fork", "--kill-child", "sh", "-c", script], log)
 
@@ -97,7 +104,7 @@ def _mounting(root, mounts):
     for path, source in mounts.items():
         target = f"{root}{path}"
         yield ["mkdir", "-p", target]
-        yield ["mount", *(("--bind", "-o", "ro", source) if source else ("-t", "tmpfs", "tmpfs")), target]
+        yield ["mount", *(("--bind", "-o", source.mode, source.folder) if source else ("-t", "tmpfs", "tmpfs")), target]
     yield ["mount", "-o", "remount,bind,ro", root]
 
 

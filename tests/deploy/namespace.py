@@ -34,9 +34,9 @@ class Namespace:
         options = {"dryRun": "All", "fieldValidation": "Strict"}
         return self.request("POST", plural, resource["apiVersion"], json=resource, params=options)
 
-    def install(self, values=None, *args, **options):
+    def install(self, values=None, *args, chart=CHART, **options):
         """Or upgrade."""
-        return self.helm("upgrade", "--install", "bgplan", CHART, *args, values=REQUIRED | (values or {}), **options)
+        return self.helm("upgrade", "--install", "bgplan", chart, *args, values=REQUIRED | (values or {}), **options)
 
     def helm(self, *args, hooks_end="Succeeded", **options):
         def finished():
@@ -52,7 +52,7 @@ class Namespace:
         return command.result()
 
     def workers(self):
-        return [pod for pod in self.items("pods") if pod["spec"]["restartPolicy"] == "Always"]
+        return [pod for pod in self.items("pods") if pod["spec"]["containers"][0]["name"] == "worker"]
 
     def wait_for_workers(self, count, besides=()):
         """Until there are so many, and none of those given is among them."""

@@ -41,4 +41,13 @@ def definition(model):
     }
 
 
-print(json.dumps([definition(model) for model in (ScaledObject, TriggerAuthentication, PodMonitor, PrometheusRule)]))
+def with_fallback_behavior(scaled_object):
+    """KEDA 2.17 added the field, and before Python 3.14 cloudcoil has only 2.16's models."""
+    spec = scaled_object["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    choices = ["static", "currentReplicas", "currentReplicasIfHigher", "currentReplicasIfLower"]
+    spec["properties"]["fallback"]["properties"].setdefault("behavior", {"type": "string", "enum": choices})
+    return scaled_object
+
+
+others = map(definition, (TriggerAuthentication, PodMonitor, PrometheusRule))
+print(json.dumps([with_fallback_behavior(definition(ScaledObject)), *others]))

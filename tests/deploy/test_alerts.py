@@ -12,6 +12,10 @@ POD = 'namespace="film", pod="bgplan-5d9c7b-x2x4z"'
 OTHER_RELEASE = 'namespace="film", pod="bgplan-eu-5d9c7b-x2x4z"'
 DEAD = f'bgplan_dead_letters_total{{{POD}, reason="too_large"}}'
 BRAKE = f'bgplan_brake_on{{{POD}, cause="out_of_credit"}}'
+STORE_BRAKE = f'bgplan_brake_on{{{POD}, cause="store_unavailable"}}'
+OUT_OF_DATE, STUCK = (f"bgplan_episodes_{state}{{{POD}}}" for state in ("out_of_date", "stuck"))
+REPLANNED = f'bgplan_replans_total{{{POD}, outcome="planned"}}'
+UNPUBLISHED = f"bgplan_plans_unpublished{{{POD}}}"
 CONSUMING = f"bgplan_consuming{{{POD}}}"
 STORE = f"bgplan_store_errors_total{{{POD}}}"
 PLANNED, RETURNED = (f'bgplan_episodes_total{{{POD}, outcome="{outcome}"}}' for outcome in ("planned", "returned"))
@@ -42,6 +46,32 @@ CASES = {
     "not consuming because of the brake": ("NotConsuming", {CONSUMING: "0x30", BRAKE: "1x30"}, {20: False}),
     "the store away": ("StoreFailing", {STORE: "0x9 1+5x10 51x20"}, {12: False, 17: True, 30: False}),
     "a failover of the store": ("StoreFailing", {STORE: "0x9 9x30"}, {12: False, 16: False}),
+    "a pause for the store": ("StoreFailing", {STORE_BRAKE: "0x9 1x20 0x20"}, {13: False, 18: True, 36: False}),
+    "a short pause for the store": ("StoreFailing", {STORE_BRAKE: "0x9 1x1 0x20"}, {12: False, 16: False}),
+    "the store is not the provider": ("BrakeOn", {STORE_BRAKE: "1x30"}, {20: False}),
+    "the provider is not the store": ("StoreFailing", {BRAKE: "1x30"}, {20: False}),
+    "an episode that can't be planned again": (
+        "EpisodesStuck",
+        {STUCK: "0x9 1x10 0x9"},
+        {12: False, 17: True, 25: False},
+    ),
+    "replanning that stands still": (
+        "EpisodesOutOfDate",
+        {OUT_OF_DATE: "3x60", STUCK: "1x60", REPLANNED: "7x60"},
+        {29: False, 31: True},
+    ),
+    "replanning that goes on": (
+        "EpisodesOutOfDate",
+        {OUT_OF_DATE: "3x60", STUCK: "0x60", REPLANNED: "0+1x60"},
+        {45: False},
+    ),
+    "only stuck episodes": ("EpisodesOutOfDate", {OUT_OF_DATE: "1x60", STUCK: "1x60"}, {45: False}),
+    "plans that can't be published": (
+        "PlansUnpublished",
+        {UNPUBLISHED: "0x9 2x20 0x9"},
+        {20: False, 27: True, 33: False},
+    ),
+    "plans on their way out": ("PlansUnpublished", {UNPUBLISHED: "1 1 0 " * 10}, {25: False}),
     "a backlog and no worker": ("BacklogStalled", {depth("episodes"): "3x60"}, {29: False, 31: True}),
     "suspects and no worker": ("BacklogStalled", {depth("episodes"): "0x60", depth("suspects"): "1x60"}, {31: True}),
     "the per-object endpoint": ("BacklogStalled", {depth("episodes", "rabbitmq_queue_messages"): "3x60"}, {31: True}),

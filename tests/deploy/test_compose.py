@@ -27,6 +27,9 @@ def test_the_workers_environment_is_valid_and_names_the_services_that_it_waits_f
     settings.require_endpoint()
     hosts = {urlsplit(url.get_secret_value()).hostname for url in (settings.amqp_url, settings.store_url)}
     assert hosts == set(services["worker"]["depends_on"])
+    store, database = urlsplit(settings.store_url.get_secret_value()), services["postgresql"]["environment"]
+    assert (store.username, store.password) == (database["POSTGRES_USER"], database["POSTGRES_PASSWORD"])
+    assert store.path == f"/{database['POSTGRES_USER']}", "the image names its database after the user"
     assert all("healthcheck" in services[host] for host in hosts)
 
 

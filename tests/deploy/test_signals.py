@@ -42,7 +42,7 @@ def broker(node, prefix):
 @pytest.fixture
 def resources(prefix):
     options = {name: {"enabled": True} for name in ("keda", "alerts", "podMonitor")}
-    return render(options | {"store": "pod", "settings": {"BGPLAN_PREFIX": prefix}})
+    return render(options | {"store": "postgresql", "settings": {"BGPLAN_PREFIX": prefix}})
 
 
 def samples(text):

@@ -47,9 +47,17 @@ def test_the_chart_names_only_queues_that_are_declared():
     assert {f"bgplan.{queue}" for queue in named} <= set(Topology(Settings()).queues())
 
 
-def test_the_charts_app_version_is_the_packages():
+def test_the_image_keeps_its_data_where_the_chart_mounts_the_volume():
+    [folder] = re.findall(r'define "bgplan.dataFolder" -}}\n(.*)', TEMPLATES)
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    assert f" XDG_DATA_HOME={folder} " in dockerfile
+    assert f"\nVOLUME {folder}\n" in dockerfile
+
+
+def test_the_charts_versions_are_the_packages():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert yaml.safe_load((ROOT / "helm/Chart.yaml").read_text())["appVersion"] == project["version"]
+    chart = yaml.safe_load((ROOT / "helm/Chart.yaml").read_text())
+    assert chart["version"] == chart["appVersion"] == project["version"]
 
 
 def test_compose_waits_for_the_drain_and_publishes_the_workers_port():

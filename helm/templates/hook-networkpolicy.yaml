@@ -1,9 +1,9 @@
-{{- /* When the hook runs, the release's policy is missing or still the old one. */}}
-{{- if and .Values.networkPolicy.enabled (include "bgplan.declares" .) }}
+{{- /* When the hooks run, the release's policy is missing or still the old one. */}}
+{{- if and .Values.networkPolicy.enabled (include "bgplan.hooks" . | fromYamlArray) }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  name: {{ include "bgplan.fullname" . }}-declare
+  name: {{ include "bgplan.fullname" . }}-hooks
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "bgplan.labels" . | nindent 4 }}
@@ -15,7 +15,8 @@ spec:
   podSelector:
     matchLabels:
       {{- include "bgplan.releaseSelector" . | nindent 6 }}
-      app.kubernetes.io/component: declare
+    matchExpressions:
+      - { key: app.kubernetes.io/component, operator: In, values: [declare, migrate] }
   policyTypes: [Ingress, Egress]
   egress:
     {{- include "bgplan.egress" . | nindent 4 }}
