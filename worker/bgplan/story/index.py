@@ -3,13 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from pydantic import JsonValue
 
 from bgplan.messages.documents import Time
 from bgplan.messages.episode import Episode, Location, shot_id
-from bgplan.story.times import scene_times
+from bgplan.story.chronology import moments
+from bgplan.story.cutaways import Cutaway
 from bgplan.wording import Names
 
 
@@ -19,10 +19,11 @@ class StoryScene:
     position: int
     heading: str
     text: str
-    time: Time  # from the heading, with CONTINUOUS inherited
+    time: Time  # from its heading, or from the scene that it carries on
     locations: tuple[str, ...]  # its primary location and its shots', each once
     is_time_guessed: bool = False  # the heading does not state it plainly
-    cutaway: Literal["flashback", "imagined"] | None = None  # as its heading says
+    cutaway: Cutaway | None = None  # as the headings say
+    era: str = ""  # a year or "years earlier", if the headings give one that is not the story's own
 
     @property
     def id(self) -> str:
@@ -97,11 +98,24 @@ class Story:
     def _read_scenes(self) -> None:
         scenes = sorted(self.episode.scenes, key=lambda scene: scene.scene_index)
         beat = 0
-        for given, time in zip(scenes, scene_times([scene.heading for scene in scenes]), strict=True):
-            shots = sorted(given.shots, key=lambda shot: shot.shot_index)
-            named = [given.primary_location, *(shot.loc for shot in shots)]
-            locations = tuple(dict.fromkeys(place for place in named if place))
-            scene = StoryScene(given.scene_index, len(self.scenes), given.heading, given.text, time, locations)
+        shots_of = [sorted(scene.shots, key=lambda shot: shot.shot_index) for scene in scenes]
+        locations_of = [
+            tuple(dict.fromkeys(filter(None, [scene.primary_location, *(shot.loc for shot in shots)])))
+            for scene, shots in zip(scenes, shots_of, strict=True)
+        ]
+        headed = [(scene.heading, next(iter(places), None)) for scene, places in zip(scenes, locations_of, strict=True)]
+        for given, shots, locations, moment in zip(scenes, shots_of, locations_of, moments(headed), strict=True):
+            scene = StoryScene(
+                given.scene_index,
+                len(self.scenes),
+                given.heading,
+                given.text,
+                moment.time,
+                locations,
+                moment.is_guessed,
+                moment.cutaway,
+                moment.era,
+            )
             self.scenes.append(scene)
             for shot in shots:
                 name, place = shot_id(scene.index, shot.shot_index), shot.loc or given.primary_location

@@ -1,7 +1,8 @@
 """The time of day that a scene heading states, in English or Korean."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
 from bgplan.messages.documents import Time
@@ -54,6 +55,12 @@ _INHERITS = _word(_SAME)
 _TIME_TALK = _word(f"{_ANY_TIME}|{_SAME}|{_FILLER}")
 _AT_THE_END = re.compile(rf"(?<!\bof )(?<!\bthe )(?<!\w)(?:{_ANY_TIME}|continuous|later|계속|잠시 ?후)(?: \d+)?$")
 _AT_THE_START = re.compile(rf"(?=[가-힣])(?:{_ANY_TIME})(?= )")
+# Korean joins a time to its place, as in 밤바다 and 옥상새벽. But 밤 is also a chestnut, and 낮은 is "low".
+_JOINED = re.compile(
+    r"(?<![가-힣])(?:(?:이른|늦은|깊은)?(?:새벽|아침|저녁|한밤|한낮|대낮|심야|오전|오후|해질녘|해질무렵)"
+    r"|(?:늦은|깊은)?밤(?!나무|[섬골꽃밭톨색빵실낮]|송이|고개|고구마|가시|나들)|낮(?![은게고아춘추잠]))"
+    r"|(?<=[가-힣])(?:새벽|아침|저녁|(?<![군알꿀생찐햇])밤|(?<![밤민])낮)(?![가-힣])"
+)
 # These say which day of the story it is, and its hour only if nothing else does.
 _DATE = re.compile(
     r"\b(?:(?:same|next|that|following|previous|another|one|present|a) day(?! ?time)"
@@ -61,7 +68,10 @@ _DATE = re.compile(
     r"|day (?:after|before|later|earlier))\b"
 )
 _PLACE = re.compile(r"\b(?:int|ext)\b[./ ]*+(?!int\b|ext\b)([a-z]+) ?[-–—,(]")  # a club may be called TWILIGHT
-_LONG_GAP = re.compile(r"\b(?:days|weeks?|months?|years?|decades?) (?:later|after)")
+_YEARS_LATER = re.compile(r"\b(?:years?|decades?) (?:later|after)|년 ?(?:후|뒤)")
+_LONG_GAP = re.compile(
+    rf"\b(?:days|weeks?|months?) (?:later|after)|(?:며칠|일|주|달|개월) ?(?:후|뒤)|{_YEARS_LATER.pattern}"
+)
 _SIDE_MARKS = re.compile(r"\b(?:i ?/ ?e|e ?/ ?i|int|ext)\b\.?")
 _SEPARATORS = re.compile(
     r"\s-+|-+\s|--+|[–—―/|,;:()\[\]<>{}~·•→_*#]|\.(?!\w)|(?<=[\d가-힣])\.|(?<=[가-힣])-|\n"
@@ -72,36 +82,81 @@ _CLOCK = re.compile(
     r"(?:(?::[0-5]\d){0,2} ?(?P<m>[ap])\.?m\b|(?::[0-5]\d){1,2}(?!\d)"
     r"|시(?:경|쯤|반)?(?![가-힣])|[0-5]\d (?:hours|hrs)\b)"
 )
+_NUMBER = r"[a-z]{0,2}\d{1,4}(?:[-.]\d{1,2})?[a-z]{0,2}(?: ?pt\.? ?\d?)?"
+_LEFT_MARGIN = re.compile(rf"[\s*]*({_NUMBER})\.?(?=\s)")
+_RIGHT_MARGIN = re.compile(rf"(?:\s[(#]?{_NUMBER}[)#.]?){{1,2}}$")
+_NO_SCENE_NUMBER = re.compile(r"\W*(?:[dn]\d{1,2}|\d+(?:[ap]m|s)?)\W*")  # N3, 5PM, 1970s, DAY 3
+_NOTE = re.compile(r"\[\[.*?\]\]")  # Fountain's, which are no part of the script
+_KOREAN_NUMBER = re.compile(r"\W*(?:(?:s|scene|씬|신|장면) ?#? ?\d|#\s?\d|\d+(?:-\d+)?[.)]).*[가-힣]", re.DOTALL)
+_VALUE = r"\]?\s*[:=]\s*(.*?)(?=\s[^\W\d]+ ?[:=]|[\n|;]|$)"
+_TIME_FIELD = re.compile(rf"(?<!\w)(?:time(?: of day)?|tod|when|d(?:ay)? ?/ ?n(?:ight)?|시간대?|시각|때){_VALUE}")
+_CAST_FIELD = re.compile(rf"(?<!\w)(?:characters?|cast|starring|props?|(?:등장 ?)?인물|출연|소품){_VALUE}")
 
 
-def scene_times(headings: Sequence[str]) -> list[Time]:
-    """One time per heading, in story order. CONTINUOUS and its like take the time of the scene before."""
-    times: list[Time] = []
-    for heading in headings:
-        stated = stated_time(heading)
-        times.append(stated if stated != "same" else times[-1] if times else "none")
-    return times
+@dataclass(frozen=True, slots=True)
+class Reading:
+    time: Stated  # "same" if the scene carries on from another
+    is_plain: bool = False  # one time is stated, apart from the place's name
+    is_date: bool = False  # it comes only from words for the story's day, such as PRESENT DAY
 
 
-def stated_time(heading: str) -> Stated:
-    """What one heading says by itself; "same" if it carries on from the scene before."""
-    text = _plain(heading)
+def read_time(heading: str) -> Reading:
+    """What one heading says by itself."""
+    text = plain_heading(heading)
+    if field := _TIME_FIELD.search(text):
+        reading = _read(field[1])
+        if reading.time != "none":
+            return reading
+        if found := _time_in(field[1]):
+            return Reading(found)
+    return _read(_CAST_FIELD.sub("/", text))
+
+
+def _read(text: str) -> Reading:
     parts = _parts(_SIDE_MARKS.sub("/", text))
     apart = [part for part in parts if is_time_phrase(part)]
     place = _PLACE.findall(text)[:1]
-    worded = _first(_time_in(_DATE.sub("", part)) for part in apart if [part] != place)
+    undated = [_DATE.sub("", part) for part in apart if [part] != place]
+    worded = _first(map(_time_in, undated))
     clock = _clock_time(text)
     # 새벽 runs from midnight to sunrise, so its hour decides.
     if found := (clock or worded if "새벽" in text else worded or clock):
-        return found
+        return Reading(found, is_plain=len({time for part in undated for time in _times_in(part)}) < 2)
     # A letter may be a ward's or a wing's, so the last counts, and E and M count least.
     letters = [part for part in reversed(apart) if _letter_time(part)]
-    if found := _first(_letter_time(part) for part in letters if part[0] in "dn") or _first(map(_time_in, apart[::-1])):
-        return found
+    if lettered := [_letter_time(part) for part in letters if part[0] in "dn"]:
+        return Reading(lettered[0] or "none", is_plain=len(set(lettered)) == 1)
+    if found := _first(map(_time_in, apart[::-1])):
+        return Reading(found, is_date=not any(re.search(r"(?:day|night) \d", part) for part in apart))
     if any(_INHERITS.search(part) for part in apart):
-        return "same"
+        return Reading("same")
     beside = _time_beside_place(parts)
-    return beside if beside != "none" else _first(map(_letter_time, letters)) or "none"
+    if beside == "none":
+        return Reading(_first(map(_letter_time, letters)) or "none")
+    return Reading(beside, is_date=bool(_DATE.search(text)))
+
+
+def is_master_heading(heading: str) -> bool:
+    """It has what opens a new scene: INT. or EXT., or in Korean a scene number."""
+    text = _plain(heading)
+    return bool(_SIDE_MARKS.search(text) or _KOREAN_NUMBER.match(text))
+
+
+def is_long_after(heading: str, *, years_only: bool = False) -> bool:
+    return bool((_YEARS_LATER if years_only else _LONG_GAP).search(_plain(heading)))
+
+
+def plain_heading(heading: str) -> str:
+    """In lower case, without notes, revision marks or the scene numbers in its margins."""
+    text = _NOTE.sub(" ", _plain(heading)).rstrip("* \t\r\n")
+    if left := _LEFT_MARGIN.match(text):
+        is_repeated = text[left.end() :].rstrip(".").endswith(left[1])
+        if is_repeated:
+            return text[left.end() :].rstrip(".").removesuffix(left[1]).rstrip().removesuffix(left[1]).strip()
+        if not _NO_SCENE_NUMBER.fullmatch(left[1]):
+            text = text[left.end() :]
+    right = _RIGHT_MARGIN.search(text)
+    return (text[: right.start()] if right and not _NO_SCENE_NUMBER.fullmatch(right[0]) else text).strip()
 
 
 def is_time_phrase(part: str) -> bool:
@@ -131,8 +186,18 @@ def _letter_time(part: str) -> Time | None:
 
 def _time_in(part: str) -> Time | None:
     """The first time named, since "day to night" opens by day."""
+    return _first(_times_in(part))
+
+
+def _times_in(part: str) -> list[Time]:
+    """In order. The "evening" of "late evening" is no second time."""
     found = [(match.start(), -match.end(), time) for time, words in _TIMES.items() if (match := words.search(part))]
-    return min(found)[2] if found else None
+    times, reached = [], 0
+    for start, negated_end, time in sorted(found):
+        if start >= reached:
+            times.append(time)
+            reached = -negated_end
+    return times
 
 
 def _time_beside_place(parts: list[str]) -> Stated:
@@ -142,7 +207,7 @@ def _time_beside_place(parts: list[str]) -> Stated:
             continue
         if match := _AT_THE_END.search(part) or _AT_THE_START.match(part):
             return _time_in(match[0]) or "same"
-    return "none"
+    return _first(_time_in(match[0]) for part in parts for match in _JOINED.finditer(part)) or "none"
 
 
 def _clock_time(text: str) -> Time | None:

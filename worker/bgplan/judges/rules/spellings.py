@@ -15,7 +15,7 @@ from bgplan.judges.rules.vocabulary import (
     without_marks,
     without_position,
 )
-from bgplan.story.times import is_time_phrase, stated_time
+from bgplan.story.times import is_time_phrase, read_time
 
 _WORD = re.compile(r"\d+(?:-\d+)+|[^\W_]+(?:'s\b|(?<=s)')?")
 _CLOCK = re.compile(r"\b\d{1,2}(?::\d\d)+(?: ?[ap]\.?m\b)?")
@@ -66,7 +66,7 @@ def _parts(label: str) -> Iterator[list[Term]]:
 
 
 def _is_hour(word: str) -> bool:
-    return (len(word) > 1 or not word.isascii()) and is_time_phrase(word) and stated_time(word) != "none"
+    return (len(word) > 1 or not word.isascii()) and is_time_phrase(word) and read_time(word).time != "none"
 
 
 def _terms(words: list[str]) -> Iterator[Term]:
