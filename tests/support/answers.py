@@ -34,54 +34,99 @@ def material_of(request):
 
 def shots_in(material):
     """Each shot to answer, with its scene."""
-    return [(shot, scene) for scene in material["scenes"] for shot in scene.get("shots", [])]
+    return [(shot, scene) for scene in material.get("scenes", []) for shot in scene.get("shots", [])]
+
+
+def sets_in(material):
+    """Every set that a call of the states question lists."""
+    return [*material.get("sets", []), *material.get("drawn_sets", []), *material.get("other_sets", [])]
 
 
 def view(n, **fields):
-    return {"n": n, "size": "medium", "people": "the clerk", "objects": ["ledger"], "zoom_of": 0, "change": ""} | fields
+    return {"n": n, "size": "medium", "people": "the clerk", "objects": ["ledger"], "zoom_of": 0} | fields
 
 
-def scenery(material, state_of, more_sets=()):
-    """An answer to the states question. `state_of(shot, scene)` gives a set's number, a time and a condition."""
-    chosen = {shot["n"]: state_of(shot, scene) for shot, scene in shots_in(material)}
-    numbers = {state: n for n, state in enumerate(dict.fromkeys(chosen.values()), 1)}
-    changes = dict.fromkeys((at, condition) for at, _, condition in numbers if condition != "normal")
+def thing(kind, name, to=0):
+    return {"kind": kind, "name": name, "to": to}
+
+
+def room(n, **fields):
     return {
-        "buildings": [{"n": at["n"], "look": "Old brick and bare timber."} for at in material.get("buildings", [])],
-        "sets": [{"n": at["n"], "look": "A long room with a bench."} for at in material.get("sets", [])],
-        "more_sets": list(more_sets),
+        "n": n,
+        "size": "medium",
+        "storey": 1,
+        "front": [thing("table", "bench")],
+        "right": [thing("window", "sash window")],
+        "back": [thing("door", "plank door")],
+        "left": [thing("shelf", "tool rack")],
+        "middle": [],
+    } | fields
+
+
+def change(at, scene, quote, name="burnt", **fields):
+    """An entry of the answer's `changes`: a large and lasting one, after the scene's last shot."""
+    entry = {"set": at, "scene": scene, "shot": 0, "name": name, "korean": "변화", "text": "The walls are charred."}
+    return entry | {"quote": quote, "large": True, "lasting": True, "ends": []} | fields
+
+
+def as_scripted(shot, scene):
+    return shot.get("at", scene["at"]), scene["time"], ""
+
+
+def scenery(material, state_of=as_scripted, side_of=lambda shot, scene: "open", **lists):
+    """An answer to the states question. `state_of` gives a set's number, a time and a passing condition."""
+    chosen = {shot["n"]: (state_of(shot, scene), side_of(shot, scene)) for shot, scene in shots_in(material)}
+    numbers = {state: n for n, state in enumerate(dict.fromkeys(state for state, _ in chosen.values()), 1)}
+    conditions = dict.fromkeys((at, condition) for at, _, condition in numbers if condition)
+    return {
+        "buildings": [{"n": site["n"], "look": "Old brick and bare timber."} for site in material.get("buildings", [])],
+        "sets": [{"n": place["n"], "look": "A long room with a bench."} for place in material.get("sets", [])],
+        "more_sets": [],
+        "rooms": [room(place["n"]) for place in material.get("rooms", [])],
+        "changes": [],
         "conditions": [
-            {"set": at, "name": name, "korean": "변화", "text": "The bench is gone."} for at, name in changes
+            {"set": at, "name": name, "korean": "변화", "text": f"The air is {name.replace('_', ' ')}."}
+            for at, name in conditions
         ],
         "states": [
             {"n": n, "set": at, "time": time, "condition": condition, "light": "Even light."}
             for (at, time, condition), n in numbers.items()
         ],
-        "shots": [{"n": n, "state": numbers[state]} for n, state in chosen.items()],
-        "left": [{"set": at, "condition": name} for at, name in {at: name for at, _, name in chosen.values()}.items()],
-    }
+        "shots": [{"n": n, "state": numbers[state], "side": side} for n, (state, side) in chosen.items()],
+        "backdrops": [],
+        "flashbacks": [],
+        "rewrites": [{"n": text["n"], "text": "Bare boards."} for text in material.get("rewrites", [])],
+    } | lists
+
+
+def with_states(answer):
+    """An answerer that is sensible, but for the states question: `answer(material)` answers that."""
+    return lambda request: answer(material_of(request)) if question_of(request) == "states" else sensible(request)
 
 
 def sensible(request):
-    """Good answers for any episode: a label is a set, its part before a comma a building, and a time a state."""
+    """Good answers for any episode: a label is a set, its part before a comma a building, and a time a state.
+
+    Every room is arranged alike, every shot's side is open, and nothing changes.
+    """
     return _SENSIBLE[question_of(request)](material_of(request))
 
 
 def _sets(material):
     entries = [*material["locations"], *material.get("others", [])]
-    labels = {at["n"]: at.get("label") or at.get("labels", [str(at["n"])])[0] for at in entries}
+    labels = {entry["n"]: entry.get("label") or entry.get("labels", [str(entry["n"])])[0] for entry in entries}
     sets = {label: n for n, label in labels.items()}
     buildings = {label.split(",")[0]: n for n, label in labels.items()}
     return {
         "locations": [
             {
-                "n": at["n"],
+                "n": place["n"],
                 "name": "work area",
-                "indoor": not _OUTDOOR.search(at["label"]),
-                "set": sets[at["label"]],
-                "building": buildings[at["label"].split(",")[0]],
+                "indoor": not _OUTDOOR.search(place["label"]),
+                "set": sets[place["label"]],
+                "building": buildings[place["label"].split(",")[0]],
             }
-            for at in material["locations"]
+            for place in material["locations"]
         ]
     }
 
@@ -93,15 +138,11 @@ def _connections(material):
     return {"buildings": [members for members in found.values() if len(members) > 1], "links": [], "names": []}
 
 
-def _states(material):
-    return scenery(material, lambda shot, scene: (shot.get("at", scene["at"]), scene["time"], "normal"))
-
-
 def _shots(material):
     return {"shots": [view(shot["n"]) for shot, _ in shots_in(material)]}
 
 
-_SENSIBLE = {"sets": _sets, "connections": _connections, "states": _states, "shots": _shots}
+_SENSIBLE = {"sets": _sets, "connections": _connections, "states": scenery, "shots": _shots}
 
 
 def random_answerer(seed):
@@ -113,10 +154,14 @@ def random_answerer(seed):
         quotes = [scene["text"][:20] for scene in material.get("scenes", []) if "text" in scene]
         chance = random.Random(f"{seed}{request['messages'][-1]['content']}")
         made = _any_value(schema, chance, JUNK + quotes[:10])
-        asked = material | {"shots": [shot for shot, _ in shots_in({"scenes": []} | material)]}
+        asked = material | {"shots": [shot for shot, _ in shots_in(material)]}
         for name, part in schema["properties"].items():
             if name in asked and "n" in part["items"].get("properties", {}):
                 made[name] = [_any_value(part["items"], chance, JUNK) | {"n": item["n"]} for item in asked[name]]
+        for entry in made.get("changes", []):  # half of them with a quote that holds
+            if material.get("scenes") and chance.random() < 0.5:
+                scene = chance.choice(material["scenes"])
+                entry |= {"set": scene["at"], "scene": scene["n"], "quote": scene.get("text", "")[:20]}
         return made
 
     return answer

@@ -1,5 +1,6 @@
 """An answerer that knows an episode's labels, as a perfect model would."""
 
+from bgplan.messages.arrangement import SIDES
 from tests.support.answers import material_of, question_of, scenery, shots_in, view
 
 
@@ -36,8 +37,10 @@ class LabelledAnswerer:
     def sets(self, material):
         groups = self.buildings([*material["locations"], *material.get("others", [])])
         last_of = {number: members[-1] for members in groups for number in members}
-        indoor = {at["n"]: self.labels["indoor"][self.location_of[at["label"]]] for at in material["locations"]}
-        names = {at["n"]: self.set_of[self.location_of[at["label"]]] for at in material["locations"]}
+        indoor = {
+            entry["n"]: self.labels["indoor"][self.location_of[entry["label"]]] for entry in material["locations"]
+        }
+        names = {entry["n"]: self.set_of[self.location_of[entry["label"]]] for entry in material["locations"]}
         same = {name: n for n, name in names.items()}
         return {
             "locations": [
@@ -55,7 +58,16 @@ class LabelledAnswerer:
             time = self.time_of_state.setdefault(name, scene["time"])
             return shot.get("at", scene["at"]), time, f"look_{self.state_names.index(name)}"
 
-        return scenery(material, state_of)
+        def side_of(shot, _):
+            """The labels name a set's sides freely, so they go to the four sides in the order of first use."""
+            name = self.shot_of[shot["shows"]]
+            views = self.labels.get("views", {})
+            if name not in views:
+                return "open"
+            in_set = (view for other, view in views.items() if self.labels["sets"][other] == self.labels["sets"][name])
+            return SIDES[list(dict.fromkeys(in_set)).index(views[name]) % len(SIDES)]
+
+        return scenery(material, state_of, side_of)
 
     def shots(self, material):
         shown = [shot for scene in material["scenes"] for shot in (*scene.get("earlier", []), *scene.get("shots", []))]
@@ -63,6 +75,6 @@ class LabelledAnswerer:
         views = []
         for shot, _ in shots_in(material):
             accepted = self.labels["references"][self.shot_of[shot["shows"]]]
-            zooms = [number_of.get(at["shot"], 0) for at in accepted if at["usage"] == "zoom_in_detail"]
+            zooms = [number_of.get(entry["shot"], 0) for entry in accepted if entry["usage"] == "zoom_in_detail"]
             views.append(view(shot["n"], size="close", zoom_of=max(zooms)) if zooms else view(shot["n"]))
         return {"shots": views}

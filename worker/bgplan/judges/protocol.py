@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from bgplan.planning.answers import Brief, Connections, Place, Scenery
-from bgplan.planning.sets import Judgements, View
+from bgplan.planning.answers import Brief, Connections, KnownSets, Place, Scenery
 from bgplan.story.index import StoryShot
+from bgplan.story.states import View
 
 T = TypeVar("T")
 
@@ -26,14 +26,17 @@ class Verdict(Generic[T]):
 class Judge(Protocol):
     """Judges one story. Only `states` waits for another question, which is `sets`."""
 
-    async def sets(self, locations: Sequence[str], known: Judgements) -> Verdict[dict[str, Place]]:
-        """The main set of each of these locations: one of the known sets, or a new one."""
+    async def sets(self, locations: Sequence[str], known: KnownSets) -> Verdict[dict[str, Place]]:
+        """The main set of each of these locations: one of the known sets, or a new one. Some may have no shot."""
 
     async def connections(self, scenes: Collection[int]) -> Verdict[Connections]:
         """Which locations the scenes with these indexes show to be one building, and the lines that show it."""
 
     async def states(self, brief: Brief) -> Verdict[Scenery]:
-        """A state for each shot at the brief's locations, and the looks that are missing."""
+        """A staging for each shot at the brief's locations, their scenes' changes, and the designs that it asks for.
+
+        `failed` lists the scenes that could not be read, and the shots that could not be staged.
+        """
 
     async def shots(self, shots: Sequence[StoryShot]) -> Verdict[dict[str, View]]:
         """What each of these shots shows."""

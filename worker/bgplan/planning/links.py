@@ -33,6 +33,21 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def quote_in(text: str, quote: str, shortest: int) -> str | None:
+    """The text's own words that a quote stands for."""
+    own = one_line(text)
+    plain = own.translate(_PLAIN)
+    for wanted in _spellings(quote, min(shortest, max(1, len(own)))):
+        if (offset := plain.find(wanted)) >= 0:
+            return own[offset : offset + len(wanted)]
+    return None
+
+
+def _spellings(quote: str, shortest: int) -> list[str]:
+    plain = one_line(quote).translate(_PLAIN)
+    return [wanted for wanted in dict.fromkeys((plain, plain.strip("'\". …"))) if len(wanted) >= shortest]
+
+
 def scenes_holding(story: Story, start: str, end: str) -> Iterator[StoryScene]:
     """The scenes that hold both locations, alone or with the scene before or after."""
     ends = {start, end}
@@ -49,10 +64,7 @@ class QuoteFinder:
         self._texts: dict[StoryScene, tuple[str, str]] = {}
 
     def find(self, claim: ClaimedLink) -> FoundLink | None:
-        quote = one_line(claim.quote).translate(_PLAIN)
-        for wanted in dict.fromkeys((quote, quote.strip("'\". …"))):
-            if len(wanted) < SHORTEST_QUOTE:
-                continue
+        for wanted in _spellings(claim.quote, SHORTEST_QUOTE):
             for scene in scenes_holding(self._story, claim.start, claim.end):
                 text, plain = self._text_of(scene)
                 if (offset := plain.find(wanted)) >= 0:

@@ -67,6 +67,18 @@ class Story:
         return Names.of(self.episode)
 
     @cached_property
+    def scene_at(self) -> dict[int, StoryScene]:
+        """By index."""
+        return {scene.index: scene for scene in self.scenes}
+
+    @cached_property
+    def shots_in(self) -> dict[StoryScene, list[StoryShot]]:
+        found: dict[StoryScene, list[StoryShot]] = {scene: [] for scene in self.scenes}
+        for shot in self.shots.values():
+            found[shot.scene].append(shot)
+        return found
+
+    @cached_property
     def locations_in_order(self) -> list[str]:
         """As they enter the story, so that no question depends on how upstream has numbered them."""
         unused = sorted(self.locations, key=lambda name: self.locations[name].label)

@@ -21,7 +21,7 @@ from bgplan.logs import log
 from bgplan.messages.dead_letter import Problem
 from bgplan.planning.answers import STAGE_OF, QuestionName
 from bgplan.settings import Settings
-from bgplan.store import Store
+from bgplan.store.answers import Answers
 
 MOST_ATTEMPTS = 3
 # Local servers read <|im_end|>, </s>, [INST] and the like as control tokens, wherever in a prompt they stand.
@@ -34,7 +34,7 @@ class Access:
     """One episode's way to answers."""
 
     endpoint: Endpoint
-    store: Store
+    answers: Answers
     account: Account
     share: Share
     salt: str = ""  # With another salt, no earlier answer is found. It must be the same in every attempt.
@@ -52,7 +52,7 @@ class DefaultLimit:
 
     @property
     def share(self) -> float:
-        return len(self._lost) / self._shots
+        return len(self._lost) / max(1, self._shots)
 
     @property
     def passed(self) -> bool:
@@ -172,7 +172,7 @@ class Asker(Generic[Item]):
         call = call_for(form.question, self._model, prompt, access.endpoint.settings, attempt, problems.values())
         key = "answer:" + digest(access.endpoint.identity, access.salt, call.model, call.system, call.user, call.schema)
 
-        if (stored := _decoded(await access.store.get(key))) is not None:
+        if (stored := _decoded(await access.answers.get(key))) is not None:
             complaints = form.read(items, lean, stored)
             if len(complaints.failed) < len(items):
                 self._log.info("answer_reused", attempt=attempt)
@@ -185,7 +185,7 @@ class Asker(Generic[Item]):
             ) from None
         complaints = form.read(items, lean, answer)
         if len(complaints.failed) < len(items):
-            await access.store.put(key, json.dumps(answer).encode())
+            await access.answers.put(key, json.dumps(answer).encode())
             access.account.last_stored = key
         return complaints, False
 

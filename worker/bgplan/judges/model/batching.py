@@ -1,8 +1,7 @@
 """Cuts a question's items into calls, at boundaries that an edit elsewhere does not move."""
 
-from collections.abc import Callable, Sequence
-from itertools import accumulate, takewhile
-from operator import eq
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, zip_longest
 from typing import TypeVar
 
 from bgplan.hashing import digest
@@ -33,15 +32,21 @@ def batches(items: Sequence[T], weights: Sequence[float], ranks: Sequence[Rank],
     return [list(items[start:end]) for start, end in done]
 
 
-def shot_ranks(shots: Sequence[StoryShot], *wholes: Callable[[StoryShot], object]) -> list[Rank]:
-    """Cuts between wholes of the first kind if it can, then of the next, then between scenes, and last within one."""
-    keys = [[*(whole(shot) for whole in wholes), shot.scene] for shot in shots]
-    same = (list(takewhile(bool, map(eq, previous, key))) for previous, key in zip([[], *keys], keys, strict=False))
-    return [(len(shared), digest(shot.description[:200])) for shared, shot in zip(same, shots, strict=True)]
+def shot_ranks(shots: Sequence[StoryShot]) -> list[Rank]:
+    """Cuts between scenes if it can."""
+    return [
+        (number > 0 and shots[number - 1].scene is shot.scene, digest(shot.description[:200]))
+        for number, shot in enumerate(shots)
+    ]
 
 
 def halves(items: Sequence[T], same_scene: Callable[[T, T], bool]) -> list[Sequence[T]]:
     """Two parts, cut at the scene boundary nearest the middle if there is one."""
     cuts = range(1, len(items))
-    cut = min(cuts, key=lambda at: (same_scene(items[at - 1], items[at]), abs(at - len(items) / 2)))
+    cut = min(cuts, key=lambda cut: (same_scene(items[cut - 1], items[cut]), abs(cut - len(items) / 2)))
     return [items[:cut], items[cut:]]
+
+
+def in_turn(rankings: Iterable[Sequence[T]]) -> list[T]:
+    """Everyone's best before anyone's second."""
+    return [entry for place in zip_longest(*rankings) for entry in place if entry is not None]

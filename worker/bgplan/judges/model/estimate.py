@@ -7,16 +7,15 @@ from typing import Any
 from bgplan.judges.model.asking import call_for
 from bgplan.judges.model.judge import Questioner
 from bgplan.judges.model.question import Item, Question
-from bgplan.judges.model.questions.states_material import usual_answer_tokens
+from bgplan.judges.model.questions.states.material import usual_answer_tokens
 from bgplan.judges.protocol import Failure, Verdict
 from bgplan.judges.rules import RulesJudge
-from bgplan.planning.answers import STAGE_OF, Place, QuestionName
-from bgplan.planning.sets import Judgements
+from bgplan.planning.answers import STAGE_OF, KnownSets, Place, QuestionName
 from bgplan.settings import Settings
 from bgplan.story.index import Story
 
 # Means over a capable model's answers to twelve episodes.
-_FOR_A_LOCATION, _FOR_A_CONNECTED_LOCATION, _FOR_A_SHOT = 20, 14, 31
+_FOR_A_LOCATION, _FOR_A_CONNECTED_LOCATION, _FOR_A_SHOT = 20, 14, 28
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,7 @@ class EstimatingJudge(Questioner):
         super().__init__(story, settings)
         self.calls: list[Estimate] = []
 
-    async def sets(self, locations: Sequence[str], known: Judgements) -> Verdict[dict[str, Place]]:
+    async def sets(self, locations: Sequence[str], known: KnownSets) -> Verdict[dict[str, Place]]:
         await super().sets(locations, known)
         return await RulesJudge(self.story).sets(locations, known)
 

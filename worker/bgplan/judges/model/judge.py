@@ -8,15 +8,18 @@ from bgplan.concurrency import side_by_side
 from bgplan.judges.model.asking import Access, Asker, DefaultLimit
 from bgplan.judges.model.question import Item, Question
 from bgplan.judges.model.questions.connections import ScriptConnections
-from bgplan.judges.model.questions.sets import Sets
+from bgplan.judges.model.questions.sets import sets_question
 from bgplan.judges.model.questions.shots import Shots
-from bgplan.judges.model.questions.states import States, merged
-from bgplan.judges.model.questions.states_material import Sites
+from bgplan.judges.model.questions.states.merging import merged
+from bgplan.judges.model.questions.states.question import States
+from bgplan.judges.model.questions.states.rewording import Rewording
+from bgplan.judges.model.questions.states.sites import sites_of
+from bgplan.judges.model.questions.states.tasks import ReadTask, ShotTask, runs_of
 from bgplan.judges.protocol import Failure, Verdict
-from bgplan.planning.answers import STAGE_OF, Brief, Connections, Place, Scenery
-from bgplan.planning.sets import Judgements, View
+from bgplan.planning.answers import STAGE_OF, Brief, Connections, KnownSets, Place, Scenery
 from bgplan.settings import Settings
 from bgplan.story.index import Story, StoryShot
+from bgplan.story.states import View
 
 
 class Questioner(ABC):
@@ -29,8 +32,8 @@ class Questioner(ABC):
     async def settle(self, form: Question[Item], pieces: Sequence[Sequence[Item]]) -> dict[Item, Failure]:
         """Returns the items that got no answer."""
 
-    async def sets(self, locations: Sequence[str], known: Judgements) -> Verdict[dict[str, Place]]:
-        form = await asyncio.to_thread(Sets, self.story, locations, known)
+    async def sets(self, locations: Sequence[str], known: KnownSets) -> Verdict[dict[str, Place]]:
+        form = await asyncio.to_thread(sets_question, self.story, locations, known)
         failed = await self.settle(form, await asyncio.to_thread(form.pieces, self.settings.prompt_tokens))
         return Verdict(form.result(), failed)
 
@@ -40,14 +43,20 @@ class Questioner(ABC):
         return Verdict(form.result(), {passage.scene.id: failure for passage, failure in failed.items()})
 
     async def states(self, brief: Brief) -> Verdict[Scenery]:
-        sites = Sites(self.story, brief)
-        cuts = await asyncio.to_thread(sites.runs, self.settings.prompt_tokens)
-        runs = [(States(sites, [shot for piece in pieces for shot in piece]), pieces) for pieces in cuts]
+        sites = await asyncio.to_thread(sites_of, self.story, brief)
+        cuts = await asyncio.to_thread(runs_of, self.story, brief, self.settings.prompt_tokens)
+        runs = [(States(sites), pieces) for pieces in cuts]
         # The longest first, since the last to finish sets the episode's time.
         failures = await side_by_side(self.settle(*run) for run in sorted(runs, key=lambda run: -len(run[1])))
+        rewording = Rewording(
+            self.story.names, await asyncio.to_thread(merged, [run.findings for run, _ in runs], sites)
+        )
+        await self.settle(rewording, await asyncio.to_thread(rewording.pieces))
+        failed = [pair for found in failures for pair in found.items()]
         return Verdict(
-            merged([form.scenery for form, _ in runs], brief.entered),
-            {shot.id: failure for failed in failures for shot, failure in failed.items()},
+            await asyncio.to_thread(rewording.result),
+            {task.scene.id: failure for task, failure in failed if isinstance(task, ReadTask)}
+            | {task.shot.id: failure for task, failure in failed if isinstance(task, ShotTask)},
         )
 
     async def shots(self, shots: Sequence[StoryShot]) -> Verdict[dict[str, View]]:

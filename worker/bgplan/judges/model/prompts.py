@@ -10,7 +10,7 @@ from bgplan.planning.answers import STAGE_OF, QuestionName
 from bgplan.settings import SettingsError
 
 # Raise this when what the questions send or how their answers are read changes. The prompts' text counts by itself.
-_FORMAT = 2
+_FORMAT = 3
 PROMPT_FILES = {question: f"{question}.md" for question in STAGE_OF}
 
 

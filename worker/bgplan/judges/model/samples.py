@@ -7,20 +7,20 @@ from bgplan.judges.model.asking import call_for
 from bgplan.judges.model.prompts import PROMPT_FILES, misnamed_prompts
 from bgplan.judges.model.question import Prompt
 from bgplan.judges.model.questions.connections import ScriptConnections
-from bgplan.judges.model.questions.sets import Sets
+from bgplan.judges.model.questions.sets import Sets, sets_question
 from bgplan.judges.model.questions.shots import Shots
-from bgplan.judges.model.questions.states import States
-from bgplan.judges.model.questions.states_material import Sites
+from bgplan.judges.model.questions.states.question import States
+from bgplan.judges.model.questions.states.sites import sites_of
+from bgplan.judges.model.questions.states.tasks import runs_of
 from bgplan.llm.calls import Call
 from bgplan.llm.endpoint import Endpoint
 from bgplan.logs import log
-from bgplan.memory.merging import Merger
-from bgplan.memory.recall import Recall
 from bgplan.messages.episode import Episode
-from bgplan.planning.answers import STAGE_OF, Place, QuestionName
-from bgplan.planning.sets import Judgements
+from bgplan.planning.answers import STAGE_OF, Brief, KnownSets, QuestionName
 from bgplan.settings import Settings
+from bgplan.story.ids import building_id, set_id
 from bgplan.story.index import Story
+from bgplan.story.sets import Building, Design, Set
 
 _WORLD = (
     "A hill observatory in the late 1950s, kept going on very little money. Materials are whitewashed brick, riveted "
@@ -69,23 +69,32 @@ _SHOTS = (
 
 def sample_story() -> Story:
     places = [{"short_id": f"L0{n}", "label": label, "description": text} for n, (label, text) in enumerate(_PLACES, 1)]
-    shots = [{"shot_index": n, "loc": at, "description": text} for n, (at, text) in enumerate(_SHOTS, 1)]
+    shots = [{"shot_index": n, "loc": place, "description": text} for n, (place, text) in enumerate(_SHOTS, 1)]
     heading = "INT. OBSERVATORY - DUSK"
     scene = {"scene_index": 1, "heading": heading, "text": _TEXT, "primary_location": "L01", "shots": shots}
     episode = {"episode_id": "sample", "visual_world_rules": _WORLD, "locations": places, "scenes": [scene]}
     return Story(Episode.model_validate(episode))
 
 
+def _sample_brief(locations: list[str]) -> Brief:
+    building = Building(building_id("sample"))
+    main_sets = {location: set_id(location) for location in locations}
+    sets = {name: Set(name, "room", building.id, Design(indoor=True)) for name in main_sets.values()}
+    return Brief(
+        KnownSets(sets, {building.id: building}, main_sets), tuple(locations), frozenset(sets), frozenset(sets)
+    )
+
+
 def sample_calls(settings: Settings) -> list[Call]:
     story = sample_story()
     locations, shots = list(story.shots_at), list(story.shots.values())
-    merger = Merger(Recall(story, "model", None, None, None))
-    merger.take_places({location: Place("room", True, location, "observatory") for location in locations})
+    brief = _sample_brief(locations)
+    tasks = [task for run in runs_of(story, brief, settings.prompt_tokens) for piece in run for task in piece]
     connections = ScriptConnections(story)
     prompts: dict[QuestionName, Prompt] = {
-        Sets.question: Sets(story, locations, Judgements()).prompt(locations, lean=False),
+        Sets.question: sets_question(story, locations, KnownSets()).prompt(locations, lean=False),
         ScriptConnections.question: connections.prompt(connections.pieces([1], settings.prompt_tokens)[0], lean=False),
-        States.question: States(Sites(story, merger.brief()), shots).prompt(shots, lean=False),
+        States.question: States(sites_of(story, brief)).prompt(tasks, lean=False),
         Shots.question: Shots(story).prompt(shots, lean=False),
     }
     return [call_for(name, settings.model_for(STAGE_OF[name]), prompt, settings) for name, prompt in prompts.items()]

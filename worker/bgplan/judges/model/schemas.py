@@ -1,7 +1,7 @@
 """Pieces of answer schemas. Each question has one fixed schema, with no union or integer enum: providers refuse those.
 
-Lists and texts are bounded at several times what a prompt asks for, because a small model repeats itself until it is
-stopped. Nothing relies on the bounds: some gateways strip them, and they are left out for one that rejects them.
+Lists and texts are bounded, because a small model repeats itself until it is stopped. Each prompt states the same
+bounds. Nothing relies on them: some gateways strip them, and they are left out for one that rejects them.
 """
 
 from collections.abc import Iterable

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from bgplan.hashing import digest
 from bgplan.judges.model import schemas
 from bgplan.judges.model.batching import batches
+from bgplan.judges.model.passages import PASSAGE_LENGTH, passage_starts, passages_of
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, without_blanks
 from bgplan.llm.tokens import estimate_tokens
 from bgplan.messages.plan import Via
@@ -18,7 +21,6 @@ from bgplan.planning.links import ClaimedLink, QuoteFinder, scenes_holding
 from bgplan.planning.partition import Partition
 from bgplan.story.index import Story, StoryScene
 
-_PASSAGE_LENGTH, _OVERLAP = 3000, 200
 _MOST_LISTED = 120
 _LONGEST_NAME = 40
 SCHEMA = schemas.record(
@@ -28,7 +30,7 @@ SCHEMA = schemas.record(
         a=schemas.INTEGER,
         b=schemas.INTEGER,
         via=schemas.one_of_words(get_args(Via)),
-        quote=schemas.text(160),
+        quote=schemas.text(100),
         in_view=schemas.BOOLEAN,
     ),
     names=schemas.list_of(schemas.text(_LONGEST_NAME), 150),
@@ -42,10 +44,6 @@ class Passage:
     position: int
     scene: StoryScene
     start: int
-
-    @property
-    def end(self) -> int:
-        return self.start + _PASSAGE_LENGTH + _OVERLAP
 
 
 class _Link(BaseModel):
@@ -67,18 +65,21 @@ class ScriptConnections(Question[Passage]):
 
     def __init__(self, story: Story) -> None:
         self._story, self._finder = story, QuoteFinder(story)
-        starts = [(scene, at) for scene in story.scenes for at in range(0, len(scene.text) or 1, _PASSAGE_LENGTH)]
-        self._passages = [Passage(position, scene, start) for position, (scene, start) in enumerate(starts)]
         self._buildings = Partition()
         self._links: set[ClaimedLink] = set()
         self._names: set[str] = set()
         self._grouped: set[Passage] = set()
 
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        starts = [(scene, start) for scene in self._story.scenes for start in passage_starts(scene.text)]
+        return [Passage(position, scene, start) for position, (scene, start) in enumerate(starts)]
+
     def pieces(self, scenes: Collection[int], prompt_tokens: int) -> list[list[Passage]]:
         """With the passage after each of these scenes, since a link may span the cut."""
-        wanted = {at.position + after for at in self._passages if at.scene.index in scenes for after in (0, 1)}
+        wanted = {part.position + after for part in self._passages if part.scene.index in scenes for after in (0, 1)}
         passages = [passage for passage in self._passages if passage.position in wanted]
-        texts = [at.scene.heading + at.scene.text[at.start : at.start + _PASSAGE_LENGTH] for at in passages]
+        texts = [part.scene.heading + part.scene.text[part.start : part.start + PASSAGE_LENGTH] for part in passages]
         weights = [20 + estimate_tokens(text) for text in texts]
         repeats = Counter[str]()
         ranks = []
@@ -90,7 +91,9 @@ class ScriptConnections(Question[Passage]):
 
     def shots_touched(self, item: Passage) -> list[str]:
         shots_at = self._story.shots_at
-        return [at.id for place in item.scene.locations for at in shots_at.get(place, ()) if at.scene is item.scene]
+        return [
+            shot.id for place in item.scene.locations for shot in shots_at.get(place, ()) if shot.scene is item.scene
+        ]
 
     def same_scene(self, one: Passage, other: Passage) -> bool:
         return one.scene is other.scene
@@ -115,9 +118,9 @@ class ScriptConnections(Question[Passage]):
                 scene=scene.position + 1,
                 heading=excerpt(scene.heading, 300),
                 at=[number_of[location] for location in scene.locations],
-                text=scene.text[start:end],
+                text=passages_of(scene.text, (passage.start for passage in passages)),
             )
-            for scene, start, end in _joined(shown)
+            for scene, passages in groupby(shown, key=lambda passage: passage.scene)
         ]
         world = excerpt(self._story.episode.visual_world_rules, 0 if lean else 2000)
         material = without_blanks(world=world, locations=locations, scenes=scenes)
@@ -150,10 +153,12 @@ class ScriptConnections(Question[Passage]):
 
     def result(self) -> Connections:
         proven = {frozenset((link.start, link.end)) for link in self._links if self._finder.find(link)}
-        links = [at for at in self._links if self._finder.find(at) or frozenset((at.start, at.end)) not in proven]
+        links = [
+            link for link in self._links if self._finder.find(link) or frozenset((link.start, link.end)) not in proven
+        ]
         return Connections(
             tuple(tuple(members) for members in self._buildings.split(self._story.shots_at) if len(members) > 1),
-            tuple(sorted(links, key=repr)),
+            tuple(sorted(links, key=astuple)),
             tuple(sorted(self._names)),
         )
 
@@ -179,7 +184,7 @@ class ScriptConnections(Question[Passage]):
 
     def _shown(self, items: Sequence[Passage], lean: bool) -> list[Passage]:
         """Each run of passages comes with the one before it, so that no cut hides a step between two scenes."""
-        positions = {at.position - back for at in items for back in ((0,) if lean else (0, 1))}
+        positions = {passage.position - back for passage in items for back in ((0,) if lean else (0, 1))}
         return [self._passages[position] for position in sorted(positions) if position >= 0]
 
     def _listed(self, shown: Sequence[Passage], lean: bool) -> list[str]:
@@ -187,14 +192,6 @@ class ScriptConnections(Question[Passage]):
             return self._story.locations_in_order
         present = dict.fromkeys(location for passage in shown for location in passage.scene.locations)
         return list(present) or self._story.locations_in_order[:1]
-
-
-def _joined(passages: Sequence[Passage]) -> list[tuple[StoryScene, int, int]]:
-    spans: list[tuple[StoryScene, int, int]] = []
-    for passage in passages:
-        continues = spans and spans[-1][0] is passage.scene and spans[-1][2] >= passage.start
-        spans.append((passage.scene, spans.pop()[1] if continues else passage.start, passage.end))
-    return spans
 
 
 def _could_be_a_name(name: str) -> bool:

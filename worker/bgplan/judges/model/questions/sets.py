@@ -1,21 +1,24 @@
 """Sets: each location's main set and building, and which of them are one, or known already."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 from pydantic import BaseModel
 
 from bgplan.hashing import digest
 from bgplan.judges.model import schemas
-from bgplan.judges.model.batching import batches
+from bgplan.judges.model.batching import batches, in_turn
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, without_blanks, wording_flaws
+from bgplan.judges.model.shortlists import shortlists
 from bgplan.llm.tokens import estimate_tokens
-from bgplan.memory.matching import Lookalikes, fragments
-from bgplan.planning.answers import Place
+from bgplan.planning.answers import KnownSets, Place
 from bgplan.planning.partition import Partition
-from bgplan.planning.sets import Judgements, Set, label_of
+from bgplan.story.ids import SetId
 from bgplan.story.index import Story
+from bgplan.story.lookalikes import fragments
+from bgplan.story.sets import Set, label_of
 
 _MOST_ASKED = 32
 _MOST_OTHERS, _MOST_KNOWN, _LEAN_CONTEXT = 48, 40, 8
@@ -51,24 +54,52 @@ class _Told:
     building: str | Set
 
 
+@dataclass(frozen=True, slots=True)
+class _Candidates:
+    """What the asked locations may be the same as."""
+
+    sets: dict[SetId, Set]
+    open_locations: frozenset[str]
+    alike_sets: Mapping[str, list[SetId]]  # by asked location, the likeliest first
+    alike_locations: Mapping[str, list[str]]
+
+
+def sets_question(story: Story, locations: Sequence[str], known: KnownSets) -> "Sets":
+    # A location that is asked about again must not simply be told its old answer.
+    doubted = {known.main_sets.get(location) for location in locations}
+    sets = {name: found for name, found in known.sets.items() if name not in doubted}
+    settled = known.main_sets.keys() - set(locations)
+    texts = {
+        location: _location_text(story, location) for location in story.locations_in_order if location not in settled
+    }
+    wanted = [texts[location] for location in locations]
+    alike_sets = shortlists(wanted, {name: _set_text(found) for name, found in sets.items()}, _LOOKALIKES_EACH)
+    alike_locations = shortlists(wanted, texts, _LOOKALIKES_EACH + 1)
+    candidates = _Candidates(
+        sets,
+        frozenset(texts),
+        {location: alike_sets[texts[location]] for location in locations},
+        {location: alike_locations[texts[location]] for location in locations},
+    )
+    return Sets(story, locations, known, candidates)
+
+
 class Sets(Question[str]):
     question = "sets"
 
-    def __init__(self, story: Story, locations: Sequence[str], known: Judgements) -> None:
-        self._story, self._asked, self._known = story, list(locations), known
-        # A location that is asked about again must not simply be told its old answer.
-        doubted = {known.main_sets.get(location) for location in locations}
-        self._sets = {name: one for name, one in known.sets.items() if name not in doubted}
-        settled = known.main_sets.keys() - set(locations)
-        self._open = [location for location in story.locations_in_order if location not in settled]
-        self._alike_locations = Lookalikes({location: self._text(location) for location in self._open})
-        self._alike_sets = Lookalikes({name: _text_of(one) for name, one in self._sets.items()})
+    def __init__(self, story: Story, locations: Sequence[str], known: KnownSets, candidates: _Candidates) -> None:
+        self._story, self._asked, self._known, self._candidates = story, locations, known, candidates
         self._told: dict[str, _Told] = {}
 
     def pieces(self, prompt_tokens: int) -> list[list[str]]:
         tokens = (estimate_tokens(str(self._entry(0, location, _LONGEST_DESCRIPTION))) for location in self._asked)
         weights = [max(1, _MOST_ASKED * 2 * count / prompt_tokens) for count in tokens]
-        return batches(self._asked, weights, [(0, digest(self._text(at))) for at in self._asked], _MOST_ASKED)
+        return batches(
+            self._asked,
+            weights,
+            [(0, digest(_location_text(self._story, location))) for location in self._asked],
+            _MOST_ASKED,
+        )
 
     def prompt(self, items: Sequence[str], lean: bool) -> Prompt:
         listed = self._listed(items, lean)
@@ -102,12 +133,15 @@ class Sets(Question[str]):
         return complaints
 
     def shots_touched(self, item: str) -> list[str]:
-        return [shot.id for shot in self._story.shots_at[item]]
+        return [shot.id for shot in self._story.shots_at.get(item, ())]
 
     def result(self) -> dict[str, Place]:
         """No chain of answers makes two known sets one, nor two known buildings. A known id sorts after "at …"."""
-        sets, buildings = Partition([list(self._sets)]), Partition([list(self._known.buildings)])
         told = {location: self._told[location] for location in self._asked if location in self._told}
+        named = [
+            found for answer in told.values() for found in (answer.same, answer.building) if isinstance(found, Set)
+        ]
+        sets, buildings = Partition([[found.id for found in named]]), Partition([[found.building for found in named]])
         for location, answer in told.items():
             same = answer.same
             if self._may_be(location, same) and sets.join(
@@ -139,20 +173,26 @@ class Sets(Question[str]):
 
         The prompt asks for the highest number, so an answer points past its own call wherever it can.
         """
-        asked, texts = set(items), [self._text(location) for location in items]
+        candidates = self._candidates
         position = {location: number for number, location in enumerate(self._story.locations_in_order)}
         middle = (position[items[0]] + position[items[-1]]) / 2
         nearest = sorted(position, key=lambda location: abs(position[location] - middle))
-        is_open = set(self._open) - asked
+        is_open = candidates.open_locations.difference(items)
 
-        alike = _in_turn([self._alike_locations.of(text, _LOOKALIKES_EACH + 1) for text in texts])
+        alike = in_turn(candidates.alike_locations[location] for location in items)
         others = [location for location in dict.fromkeys([*alike, *nearest]) if location in is_open]
-        alike = _in_turn([self._alike_sets.of(text, _LOOKALIKES_EACH) for text in texts])
-        near = [self._known.main_sets.get(location, "") for location in nearest]
-        known = [name for name in dict.fromkeys([*alike, *near, *reversed(self._sets)]) if name in self._sets]
         most_known = _LEAN_CONTEXT if lean else min(_MOST_KNOWN, 16 + _LOOKALIKES_EACH * len(items))
-        sets = sorted((self._sets[name] for name in known[:most_known]), key=lambda one: (one.building, one.id))
-        return [*items, *sorted(others[: _LEAN_CONTEXT if lean else _MOST_OTHERS], key=position.__getitem__), *sets]
+        likely = chain(
+            in_turn(candidates.alike_sets[location] for location in items),
+            (self._known.main_sets[location] for location in nearest if location in self._known.main_sets),
+            islice(reversed(candidates.sets), most_known),
+        )
+        known = [candidates.sets[name] for name in dict.fromkeys(likely) if name in candidates.sets][:most_known]
+        return [
+            *items,
+            *sorted(others[: _LEAN_CONTEXT if lean else _MOST_OTHERS], key=position.__getitem__),
+            *sorted(known, key=lambda found: (found.building, found.id)),
+        ]
 
     def _entry(self, n: int, location: str, length: int) -> dict[str, Any]:
         place, shots = self._story.locations[location], self._story.shots_at.get(location)
@@ -163,23 +203,19 @@ class Sets(Question[str]):
             kind=place.kind,
             heading=_unless_repeating(heading, place.label),
             description=excerpt(place.description, length),
-            shows=excerpt(shots[0].description, min(length, 200)) if shots and not place.description else "",
+            shows="" if place.description else excerpt(shots[0].description if shots else "", min(length, 200)),
         )
 
-    def _text(self, location: str) -> str:
-        label = label_of(self._story, location)
-        return f"{label.text} {label.heading} {label.description}"
 
-
-def _known_entry(n: int, one: Set, building: int, lean: bool) -> dict[str, Any]:
-    first = one.labels[0] if one.labels and not lean else None
+def _known_entry(n: int, known: Set, building: int, lean: bool) -> dict[str, Any]:
+    first = known.labels[0] if known.labels and not lean else None
     return without_blanks(
         n=n,
-        name=one.name,
+        name=known.name,
         building=building,
-        labels=list(dict.fromkeys(label.text for label in one.labels))[-3:],
+        labels=list(dict.fromkeys(label.text for label in known.labels))[-3:],
         heading=first and _unless_repeating(first.heading, first.text),
-        description=(first and first.description) or excerpt(one.look, 0 if lean else 160),
+        description=(first and first.description) or excerpt(known.design.look, 0 if lean else 160),
     )
 
 
@@ -188,16 +224,21 @@ def _unless_repeating(heading: str, label: str) -> str:
     return "" if heading.startswith(label) else heading
 
 
-def _text_of(one: Set) -> str:
+def _location_text(story: Story, location: str) -> str:
+    label = label_of(story, location)
+    return f"{label.text} {label.heading} {label.description}"
+
+
+def _set_text(known: Set) -> str:
+    labels = known.labels
     return " ".join(
-        [one.name, *(label.text for label in one.labels), *(f"{at.heading} {at.description}" for at in one.labels)]
+        [
+            known.name,
+            *[label.text for label in labels],
+            *[f"{label.heading} {label.description}" for label in labels[:3]],
+        ]
     )
 
 
 def _building_key(pointer: str | Set) -> str:
     return pointer.building if isinstance(pointer, Set) else f"at {pointer}"
-
-
-def _in_turn(rankings: list[list[str]]) -> list[str]:
-    """Everyone's best before anyone's second."""
-    return [ranking[place] for place in range(_LOOKALIKES_EACH + 1) for ranking in rankings if place < len(ranking)]

@@ -1,6 +1,7 @@
 """Shots: what each one shows. Code chooses the references from that."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any, get_args
 
@@ -11,41 +12,43 @@ from bgplan.judges.model.batching import batches, shot_ranks
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, without_blanks, wording_flaws
 from bgplan.llm.tokens import estimate_tokens
 from bgplan.planning.references import is_same_moment_possible
-from bgplan.planning.sets import Size, View
 from bgplan.story.index import Story, StoryShot
+from bgplan.story.states import ShotSize, View
 from bgplan.wording import TextKind
 
-_MOST_ASKED = 28
+_MOST_ASKED, _MOST_OBJECTS = 28, 2
 _LOOK_BACK = 3  # shots, for a zoom's source
 _LONGEST_ASKED, _LONGEST_CONTEXT = 1500, 300
 SCHEMA = schemas.record(
     shots=schemas.records(
         _MOST_ASKED,
         n=schemas.INTEGER,
-        size=schemas.one_of_words(get_args(Size)),
+        size=schemas.one_of_words(get_args(ShotSize)),
         people=schemas.text(100),
-        objects=schemas.list_of(schemas.text(60), 3),
+        objects=schemas.list_of(schemas.text(60), _MOST_OBJECTS),
         zoom_of=schemas.INTEGER,
-        change=schemas.text(100),
     )
 )
 
 
 class _Entry(BaseModel):
     n: int
-    size: Size
+    size: ShotSize
     people: str
     objects: list[str] = []
     zoom_of: int = 0
-    change: str = ""
 
 
 class Shots(Question[StoryShot]):
     question = "shots"
 
     def __init__(self, story: Story) -> None:
-        self._story, self._in_order = story, list(story.shots.values())
+        self._story = story
         self.views: dict[str, View] = {}
+
+    @cached_property
+    def _in_order(self) -> list[StoryShot]:
+        return list(self._story.shots.values())
 
     def pieces(self, shots: Sequence[StoryShot], prompt_tokens: int) -> list[list[StoryShot]]:
         tokens = (2 * (40 + estimate_tokens(shot.description[:_LONGEST_ASKED])) for shot in shots)
@@ -78,9 +81,10 @@ class Shots(Question[StoryShot]):
                 complaints.failed[shot] = "a shot's entry is missing or has the wrong form"
                 continue
             source = shown[entry.zoom_of].id if 0 < entry.zoom_of < entry.n else ""
-            self.views[shot.id] = View(entry.size, entry.people, tuple(entry.objects), source, entry.change)
+            objects = tuple(entry.objects[:_MOST_OBJECTS])
+            self.views[shot.id] = View(entry.size, entry.people, objects, source)
             fields: list[tuple[str, str, TextKind]] = [("people", f"Ignore {entry.people}.", "ignore")]
-            fields += [("objects or change", thing, "keep") for thing in (*entry.objects, entry.change)]
+            fields += [("objects", thing, "keep") for thing in objects]
             if flaws := wording_flaws(self._story.names, fields):
                 complaints.flawed[shot] = flaws
         return complaints

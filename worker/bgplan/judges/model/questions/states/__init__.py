@@ -1,0 +1,1 @@
+"""States: looks, arrangements and changes, and each shot's set, time and side."""
