@@ -13,14 +13,14 @@ class Length(IntEnum):
 
     SET_NAME = 15
     QUOTE = 51
-    BUILDING_LOOK = 87
-    SET_LOOK = 173
+    BUILDING_LOOK = 70
+    SET_LOOK = 95
     CONDITION_NAME = 12
-    CONDITION = 121
-    LIGHT = 38
+    CONDITION = 90
+    LIGHT = 30
     PEOPLE = 22
     OBJECT = 10
-    CHANGE = 30
+    THING = 13
 
 
 class Filler:

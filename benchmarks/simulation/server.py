@@ -10,8 +10,9 @@ from typing import Any
 
 from aiohttp import web
 
-from benchmarks.simulation.answers import Json, answer
+from benchmarks.simulation.answers import answer
 from benchmarks.simulation.endpoint import Behaviour, ServedCall
+from benchmarks.simulation.lots import Json
 from bgplan.llm.tokens import estimate_tokens
 
 

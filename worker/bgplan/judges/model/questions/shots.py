@@ -16,7 +16,7 @@ from bgplan.story.index import Story, StoryShot
 from bgplan.story.states import ShotSize, View
 from bgplan.wording import TextKind
 
-_MOST_ASKED, _MOST_OBJECTS = 28, 2
+_MOST_ASKED, _MOST_OBJECTS = 44, 2
 _LOOK_BACK = 3  # shots, for a zoom's source
 _LONGEST_ASKED, _LONGEST_CONTEXT = 1500, 300
 SCHEMA = schemas.record(

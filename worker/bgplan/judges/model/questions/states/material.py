@@ -1,6 +1,6 @@
 """What one call of the states question shows the model: some sets, and the scenes that play in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,7 @@ from bgplan.story.index import StoryScene, StoryShot
 _MOST_PLACES, _MOST_CONDITIONS, _MOST_CHANGES = 6, 6, 24  # of one set
 _MOST_NEW_SETS, _MOST_WITH_SIDES, _LEAN_OTHERS = 8, 4, 2  # of the other sets
 _MOST_OTHER_SHOTS, _LONGEST_OTHER_SHOT = 60, 160  # of one scene
+_OPENING = 48
 _EMPTY_ANSWER_TOKENS, _BUILDING_TOKENS, _CHANGE_TOKENS_A_SHOT = 40, 25, 4
 
 Json = dict[str, Any]
@@ -114,6 +115,24 @@ class Material:
     def _designed(self) -> set[SetId]:
         return {task.home for task in self.tasks if isinstance(task, DesignTask)}
 
+    @cached_property
+    def _texts(self) -> dict[StoryScene, str]:
+        """The passages that are to be read, or else some context for the shots."""
+        starts: dict[StoryScene, set[int]] = {}
+        for task in self.tasks:
+            if isinstance(task, ReadTask):
+                starts.setdefault(task.scene, set()).add(task.start)
+        context = 0 if self.lean else PASSAGE_LENGTH
+        return {
+            scene: passages_of(scene.text, starts[scene]) if scene in starts else excerpt(scene.text, context)
+            for scene in self.scenes.values()
+        }
+
+    def _unless_repeating(self, description: str, scenes: Iterable[StoryScene]) -> str:
+        """Descriptions are often cut from the script. Their opening then says where to find them."""
+        is_repeated = len(description) > _OPENING and any(description in self._texts[scene] for scene in scenes)
+        return f"{description[:_OPENING]}…" if is_repeated else description
+
     def _building_look(self, name: BuildingId) -> str:
         known = self.sites.brief.known.buildings.get(name)
         return (known.look if known else "") or self.findings.building_looks.get(name, "")
@@ -129,11 +148,14 @@ class Material:
             for location in locations[:_MOST_PLACES]
             if (place := sites.story.locations[location]) and (is_designed or location in present)
         } or {(label.text, label.description): None for label in sites.brief.known.sets[name].labels[-1:]}
+        scenes = dict.fromkeys(task.scene for task in self.tasks if isinstance(task, ReadTask) and task.home == name)
         look = excerpt(self.findings.looks.get(name) or design.look, 400)
         return self._any_set(n, name) | without_blanks(
             outdoor=not design.indoor or None,
             places=[
-                without_blanks(label=excerpt(label, 200), description=excerpt(description, length))
+                without_blanks(
+                    label=excerpt(label, 200), description=self._unless_repeating(excerpt(description, length), scenes)
+                )
                 for label, description in places
             ],
             **{"draft" if name in self.to_design else "look": look},
@@ -190,19 +212,14 @@ class Material:
     def _scenes(self) -> Iterator[Json]:
         numbers = {name: n for n, name in self.sets.items()}
         homes: dict[StoryScene, list[SetId]] = {}
-        starts: dict[StoryScene, set[int]] = {}
         for task in self.tasks:
             if not isinstance(task, DesignTask):
                 homes.setdefault(task.scene, []).append(task.home)
-            if isinstance(task, ReadTask):
-                starts.setdefault(task.scene, set()).add(task.start)
         shots: dict[StoryScene, dict[int, StoryShot]] = {}
         for n, shot in self.shots.items():
             shots.setdefault(shot.scene, {})[n] = shot
         for n, scene in self.scenes.items():
             home = next(name for name in self.sites.homes(scene) if name in homes[scene])
-            context = excerpt(scene.text, 0 if self.lean else PASSAGE_LENGTH)
-            text = passages_of(scene.text, starts[scene]) if scene in starts else context
             shown = shots.get(scene, {}).items()
             yield without_blanks(
                 n=n,
@@ -212,12 +229,12 @@ class Material:
                 cutaway=scene.cutaway,
                 at=numbers[home],
                 label=self._label(scene, home),
-                text=text,
+                text=self._texts[scene],
                 shots=[
                     without_blanks(
                         n=number,
                         at=numbers[self.asked_shots[shot]] if self.asked_shots[shot] != home else None,
-                        shows=excerpt(shot.description, sizes.LONGEST_SHOT),
+                        shows=self._unless_repeating(excerpt(shot.description, sizes.LONGEST_SHOT), [scene]),
                     )
                     for number, shot in shown
                     if shot in self.asked_shots
