@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import takewhile
 
-from bgplan.judges.rules.vocabulary import Noun, Phrase, Side, Term, marked_indoor, phrases_of
+from bgplan.judges.rules.vocabulary import LONGEST_LABEL, Noun, Phrase, Side, Term, marked_indoor, phrases_of
 
 _NO_PART_OF_A_NAME = {
     "the",
@@ -101,6 +102,11 @@ class Address:
 
 
 def address_of(label: str) -> Address:
+    return _address_of(label[:LONGEST_LABEL])
+
+
+@lru_cache(maxsize=4096)
+def _address_of(label: str) -> Address:
     phrases = phrases_of(label)
     at = _head_phrase(phrases)
     sides = [phrase.side for phrase in phrases if not phrase.head]

@@ -53,6 +53,11 @@ class Crossing:
     weight: int
     quote: str = ""  # the sentence that walks there
     introduces: bool = False  # the start is an empty exterior, there only to say where the next scene is
+    is_described: bool = False  # a description puts the two side by side
+
+    @property
+    def is_next_door(self) -> bool:
+        return bool(self.quote) or self.is_described
 
     @property
     def via(self) -> Via:
@@ -138,7 +143,7 @@ def described_neighbours(story: Story, addresses: Mapping[str, Address]) -> Iter
             if said.head and not said.site and (said.number or said.head.english not in _ANYWHERE):
                 found = by_head[said.head.english, said.number]
                 if len(found) == 1 and found != [place]:
-                    yield Crossing(found[0], place, UNBROKEN)
+                    yield Crossing(found[0], place, UNBROKEN, is_described=True)
 
 
 def _within(

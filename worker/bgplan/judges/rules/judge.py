@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from bgplan.judges.protocol import Verdict
-from bgplan.judges.rules.sets import Sets
-from bgplan.judges.rules.states import States
-from bgplan.judges.rules.survey import Survey
+from bgplan.judges.rules.sets import places_of
+from bgplan.judges.rules.states import scenery_of
+from bgplan.judges.rules.survey import Survey, survey_of
 from bgplan.judges.rules.views import views_of
-from bgplan.planning.answers import Brief, Connections, Place, Scenery
+from bgplan.planning.answers import Brief, Connections, KnownSets, Place, Scenery
 from bgplan.planning.links import ClaimedLink
-from bgplan.planning.sets import Judgements, View
 from bgplan.story.index import Story, StoryShot
+from bgplan.story.states import View
 
 T = TypeVar("T")
 
@@ -23,22 +23,22 @@ class RulesJudge:
         self._survey: Survey | None = None
         self._surveying = asyncio.Lock()
 
-    async def sets(self, locations: Sequence[str], known: Judgements) -> Verdict[dict[str, Place]]:
-        return await self._answer(lambda survey: Sets(survey, locations, known).places())
+    async def sets(self, locations: Sequence[str], known: KnownSets) -> Verdict[dict[str, Place]]:
+        return await self._answer(lambda survey: places_of(survey, locations, known))
 
     async def connections(self, scenes: Collection[int]) -> Verdict[Connections]:
         return await self._answer(_connections)
 
     async def states(self, brief: Brief) -> Verdict[Scenery]:
-        return await self._answer(lambda survey: States(survey, brief).scenery())
+        return await self._answer(lambda survey: scenery_of(survey, brief))
 
     async def shots(self, shots: Sequence[StoryShot]) -> Verdict[dict[str, View]]:
-        return Verdict(await asyncio.to_thread(views_of, self._story, shots))
+        return await self._answer(lambda survey: views_of(survey, shots))
 
     async def _answer(self, view: Callable[[Survey], T]) -> Verdict[T]:
         async with self._surveying:
             if self._survey is None:
-                self._survey = await asyncio.to_thread(Survey, self._story)
+                self._survey = await asyncio.to_thread(survey_of, self._story)
         return Verdict(await asyncio.to_thread(view, self._survey))
 
 

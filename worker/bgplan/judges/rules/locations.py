@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 from bgplan.judges.rules.addresses import Address, Site, address_of
 from bgplan.judges.rules.prose import sentences, terms_in
@@ -37,11 +37,10 @@ _UNRELATED = re.compile(
 
 def read_addresses(story: Story, labels: Mapping[str, Address]) -> dict[str, Address]:
     """`labels` has what each location's label says by itself."""
-    read = cache(address_of)
     headings: dict[str, list[Address]] = {place: [] for place in labels}
     for scene in story.scenes:
         several = len(scene.locations) > 1
-        named = [read(part) for part in (places_in(scene.heading) if several else [scene.heading])]
+        named = [address_of(part) for part in (places_in(scene.heading) if several else [scene.heading])]
         taken = {(labels[place].head, labels[place].side) for place in scene.locations if labels[place].side}
         for place in scene.locations:
             label = labels[place]
@@ -116,6 +115,7 @@ def _says_more(site: Site, label: Address) -> bool:
     return not label.site.name and site.family == label.site.family
 
 
+@lru_cache(maxsize=2048)
 def subject_of(description: str) -> Address | None:
     """From one that opens with a noun phrase: "A smoky pub", "언덕 위의 저택"."""
     opening = _opening(description)
@@ -123,11 +123,12 @@ def subject_of(description: str) -> Address | None:
     return address_of(match[1]) if match and any(term.noun for term in terms_in(match[1])[-1:]) else None
 
 
-def surroundings_in(description: str) -> Iterator[Address]:
+@lru_cache(maxsize=2048)
+def surroundings_in(description: str) -> tuple[Address, ...]:
     """From "off the kitchen", "in Mina's house", "병원 3층"."""
     opening = _opening(description)
-    for match in [] if _UNRELATED.search(opening) else _SURROUNDINGS.finditer(opening):
-        yield address_of(match[match.lastgroup or 0])
+    matches = [] if _UNRELATED.search(opening) else _SURROUNDINGS.finditer(opening)
+    return tuple(address_of(match[match.lastgroup or 0]) for match in matches)
 
 
 def _opening(description: str) -> str:

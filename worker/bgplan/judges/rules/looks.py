@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from bgplan.judges.rules.addresses import Address, Site
+from bgplan.judges.rules.people import is_about_someone
 from bgplan.judges.rules.prose import sentences
 from bgplan.judges.rules.vocabulary import phrases_of
 from bgplan.wording import Names, breaches, is_english
@@ -16,6 +17,7 @@ _LONGEST_NAME = 60
 _CAMERA = re.compile(
     r"^(?:(?:we (?:see|are in|open on)|(?:open|close|angle) on|(?:an? )?[\w-]+ shot of) )+", re.IGNORECASE
 )
+_OF_THE_CAMERA = re.compile(r"shots?|scenes?|angles?|views?|exterior|interior")
 _SETS_THE_SCENE = re.compile(r"(?:an?|there|it is|it's) ", re.IGNORECASE)
 # Sound, the camera, a name in mid-sentence, and light that belongs to one time of day.
 _NOT_THE_SET = re.compile(
@@ -41,7 +43,7 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
     """Built from the vocabulary where it knows the place, so that no proper noun slips in."""
     head, site = address.head, address.site
     if not head or (head.english == "room" and not site and not address.side and not address.number):
-        words = " ".join(term.text for phrase in phrases_of(label) for term in phrase.terms)[:_LONGEST_NAME]
+        words = _common_words(label, names)
         named = breaches(label, "note", names) or breaches(words, "set", names)
         plainest = "room" if indoor else "building exterior" if address.side == "outside" else "outdoor area"
         return words if words and is_english(words) and not named and not address.side else plainest
@@ -59,6 +61,18 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
     return f"{name} interior" if head.is_whole else name
 
 
+def _common_words(label: str, names: Names) -> str:
+    """A word that is not known to be common may be a name, unless it is the last, which says what the place is."""
+    terms = [term for phrase in phrases_of(label) for term in phrase.terms if not _OF_THE_CAMERA.fullmatch(term.text)]
+    usage, kept = names.usage, []
+    for term in terms:
+        is_last = term is terms[-1] and term.text not in usage.capitalised
+        is_number = term.text.isdigit()
+        if not term.owns and (is_last or is_number or term.noun or usage.is_ordinary(term.text)):
+            kept.append(term)
+    return " ".join(term.text for term in kept)[:_LONGEST_NAME] if kept and kept[-1] is terms[-1] else ""
+
+
 def look_in(description: str, names: Names) -> str:
     """A description's sentences about the place. It is often a scene's opening, and turns to action at a person."""
     if len(description) > _LONG_DESCRIPTION:  # an excerpt may be cut off in mid-sentence
@@ -67,9 +81,10 @@ def look_in(description: str, names: Names) -> str:
     in_action = False
     for sentence in islice(sentences(description), _SENTENCES_READ):
         words = _CAMERA.sub("", sentence).rstrip(".,; ")
-        if _STORY.search(words) or breaches(words, "set", names):
-            # Korean that only names the building is still about the place.
-            in_action |= is_english(words) or any(breach.rule == "person" for breach in breaches(words, "set", names))
+        if is_about_someone(words, names):
+            in_action = True
+        elif _STORY.search(words) or breaches(words, "set", names):
+            in_action |= is_english(words)  # Korean that only names the building is still about the place
         elif words and (not in_action or _SETS_THE_SCENE.match(words)) and not _NOT_THE_SET.search(words):
             kept.append(f"{words[0].upper()}{words[1:]}.")
     return " ".join(kept)

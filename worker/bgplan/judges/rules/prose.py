@@ -11,6 +11,15 @@ _SENTENCE_END = re.compile(r"(?<!\bMr\.)(?<!\bDr\.)(?<!\bSt\.)(?<!\bMrs\.)(?<=[.
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 _CUE_LINE = re.compile(r"([A-Z][A-Z.' -]{1,30}?)(?: ?\([^)]{0,30}\))*")
 _CUE_AND_SPEECH = re.compile(r"([^\W\d][\w ]{0,19}?) ?(?:\([^)]{0,30}\) ?)?(?::|\t| {3})")
+_NAME_LINE = re.compile(r"((?:[A-Z][a-z]+\.? )?[A-Z][a-z]+|[가-힣]{2,3}(?<![다실방밤낮]))(?: ?\([^)]{0,30}\))*")
+# A script that has lost its line breaks: OTTO (quietly) It's gone. 민수 (놀라며) 불이야.
+_RUN_IN_CUE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?!(?:THE|AN|ON|IN|AT|LATER|SUDDENLY|THEN|BOOM|CRASH|BANG)\b)"
+    r"(?:[A-Z]{2}[A-Z.'-]{0,20}(?: [A-Z][A-Z'-]{1,20})?"
+    r"(?: ?\([^)\d]{0,30}\) (?=[A-Z])|:? (?:-- |— )?(?=[A-Z][a-z']|[AI] ))"
+    r"|[가-힣]{2,4} ?(?:\([^)\d]{1,30}\) ?:?|:) )"
+)
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”|‘[^’]*’|「[^」]*」|(?<!\w)\'[^\']*[.!?,]\'')
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?")
 _SUBJECT = re.compile(r"[A-Z][A-Za-z]+(?= [a-z]+s\b| and [A-Z])|[가-힣]{2,4}(?=, )")
 _PARTICLE = re.compile(r"(?:이다|에서|으로|까지|부터|[을를이가은는에로의와과도])(?:는|도|의)?$")
@@ -18,7 +27,20 @@ _PARTICLE = re.compile(r"(?:이다|에서|으로|까지|부터|[을를이가은�
 
 def sentences(text: str) -> Iterator[str]:
     """Each is found word for word in the text, so it can be quoted."""
-    return (part.strip()[:_LONGEST_SENTENCE] for part in _SENTENCE_END.split(text) if part.strip())
+    for part in _SENTENCE_END.split(text):
+        start = 0
+        while len(part) - start > _LONGEST_SENTENCE:
+            limit = start + _LONGEST_SENTENCE
+            cuts = (part.rfind(mark, start + _LONGEST_SENTENCE // 2, limit) + 1 for mark in (",", " "))
+            end = next(filter(None, cuts), limit)
+            yield from filter(None, [part[start:end].strip()])
+            start = end
+        yield from filter(None, [part[start:].strip()])
+
+
+def unquoted(text: str) -> Iterator[str]:
+    """The sentences outside quotation marks."""
+    return (sentence for part in _QUOTED.split(text) for sentence in sentences(part))
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
@@ -30,6 +52,8 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
             speaker, has_spoken = "", False
         if cue := _CUE_LINE.fullmatch(line):
             speaker, has_spoken = "" if line.endswith(".") else cue[1], False
+        elif not speaker and (cue := _NAME_LINE.fullmatch(line)):
+            speaker, has_spoken = cue[1], False
         elif cue := _CUE_AND_SPEECH.match(line):
             yield cue[1], line
         elif line and not (speaker and line.startswith("(") and line.endswith(")")):
@@ -39,7 +63,9 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
 
 def action(scene: StoryScene) -> Iterator[str]:
     """The sentences that are not spoken: talk of a fire or a door is no evidence of one."""
-    return (sentence for speaker, line in _lines(scene.text) if not speaker for sentence in sentences(line))
+    for speaker, line in _lines(scene.text):
+        if not speaker:
+            yield from unquoted(_RUN_IN_CUE.split(line, 1)[0])
 
 
 def casts(story: Story) -> list[frozenset[str]]:
@@ -49,8 +75,8 @@ def casts(story: Story) -> list[frozenset[str]]:
     }
     speakers.update(word for name in story.episode.proper_nouns for word in plain(name).split()[:1])
     speakers.update(_subjects(story))
-    stems = (set(_stems(scene.text)) for scene in story.scenes)
-    return [frozenset(words & speakers or words & {"he", "she"}) for words in stems]
+    worded = (set(stems(scene.text)) for scene in story.scenes)
+    return [frozenset(words & speakers or words & {"he", "she"}) for words in worded]
 
 
 def _subjects(story: Story) -> set[str]:
@@ -61,8 +87,9 @@ def _subjects(story: Story) -> set[str]:
     return {name for match in found if match and (name := plain(match[0])) not in common and not korean_head(name)[1]}
 
 
-def _stems(text: str) -> Iterator[str]:
-    for word in set(_WORD.findall(plain(text))):
+def stems(text: str) -> Iterator[str]:
+    """Each word, also without its 's or its particle."""
+    for word in dict.fromkeys(_WORD.findall(plain(text))):
         yield from (word, word.removesuffix("'s"), _PARTICLE.sub("", word))
 
 

@@ -7,16 +7,18 @@ from itertools import groupby
 
 from bgplan.judges.rules.addresses import Address, address_of
 from bgplan.judges.rules.prose import terms_in
-from bgplan.judges.rules.sides import indoor_balance, leaning
+from bgplan.judges.rules.indoors import indoor_balance, leaning
 from bgplan.judges.rules.spellings import names_a_place
 from bgplan.judges.rules.vocabulary import LONGEST_LABEL, Noun, plain
 from bgplan.story.index import StoryShot
+from bgplan.story.sets import Set
 
 _MOST_SPACES = 4
 _CHARACTERS_READ = 600
 _BOTH_MARKS = re.compile(r"\b(?:int\.? ?[/-] ?ext|ext\.? ?[/-] ?int|i ?/ ?e)\b\.?|실내 ?/ ?실?외|실외 ?/ ?실내")
 _BOTH_SIDES = re.compile(r" ?(?:안팎|내외부|안과 밖)|\b(?:inside and out(?:side)?|outside and inside)\b")
-_BETWEEN = re.compile(r"[/~+→]")
+_BETWEEN = re.compile(r"[/~+→↔|]|\bintercut with\b")
+_AND = re.compile(r" (?:&|and|및) ")
 _SIDE = re.compile(r"\b(?:inside|outside|interior|exterior)\b|(?:안|앞|밖|뒤|옆|내부|외부)(?= *$)")
 
 # What a shot looks or moves toward is where it is not.
@@ -40,7 +42,8 @@ _SAYS_OUTSIDE = re.compile(
 _AT_A_BUILDING = re.compile(
     r"\b(?P<side>in|in front of) (?:the|his|her|their) (?P<english>\w+)|(?P<korean>[가-힣]{1,10}) ?앞"
 )
-_SAID, _NAMED = 4, 3  # how much a side word and a space's noun count, where a piece of furniture counts 1
+# How much a side word, a space's noun and its owner's name count, where a piece of furniture counts 1.
+_SAID, _NAMED, _OWNED = 4, 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +80,10 @@ def _parts(label: str) -> list[str]:
         place = label.replace(both[0], " ", 1).strip()
         sides = ["ext.", "int."] if both[0].startswith(("e", "o", "실외")) else ["int.", "ext."]
         return [f"{side} {place}" for side in sides] if names_a_place(place) else []
-    parts = [part.strip() for part in _BETWEEN.split(label) if names_a_place(part)][:_MOST_SPACES]
+    halves = _AND.split(label, 1)
+    is_pair = len(halves) == 2 and _have_two_owners(*map(address_of, halves))  # but not "Bar & Grill"
+    parts = [part.strip() for part in (halves if is_pair else _BETWEEN.split(label)) if names_a_place(part)]
+    parts = parts[:_MOST_SPACES]
     # A side alone is a side of what the other part names.
     places = [
         place for part in parts if _SIDE.search(part) and names_a_place(place := _SIDE.sub("", part).strip(" -,"))
@@ -99,6 +105,8 @@ def _holds(wider: Space, narrower: Space) -> bool:
         return False
     if not one.head or not other.head:
         return True
+    if _are_two_addresses(one, other):
+        return False
     if one.head.kind == "open":  # a street, then a shop on it
         return other.head.kind != "vehicle" and not other.side
     is_wider = one.head.is_whole or one.head.kind == "premises" or one.head.english == "floor"
@@ -106,10 +114,47 @@ def _holds(wider: Space, narrower: Space) -> bool:
     return wider.label == narrower.label or (is_wider and not one.side and within is not None and within.is_part)
 
 
+def _owner(address: Address) -> frozenset[str]:
+    """The words of the name that a place goes by."""
+    named = address.site.proper_name if address.site else frozenset()
+    return named or frozenset(filter(None, [address.owned.partition("'s ")[0].removesuffix("s")]))
+
+
+def _have_two_owners(one: Address, other: Address) -> bool:
+    return bool(one.head and other.head and _owner(one) and _owner(other)) and _owner(one).isdisjoint(_owner(other))
+
+
+def _are_two_addresses(one: Address, other: Address) -> bool:
+    """Mina's kitchen is in no police station and no house of Joe's. Her bedroom or her office may be."""
+    if not one.head or not other.head or not other.site or not _owner(other):
+        return False
+    if not one.head.is_whole:
+        return _have_two_owners(one, other) and bool(one.owned and other.owned)
+    usual = other.head.usual if other.head.kind == "premises" else other.head.families
+    if one.head.families != {"home"}:
+        return "home" in usual and usual.isdisjoint(one.head.families) and bool(other.owned)
+    if usual and "home" not in usual:
+        return True
+    return _have_two_owners(one, other) and bool(one.owned) and other.head.english not in ("room", "bedroom", "study")
+
+
 def _is_one_structure(one: Address, other: Address) -> bool:
     if one.site and other.site:
         return one.site == other.site
+    if _have_two_owners(one, other):
+        return False
     return not any(at.head and at.head.kind in ("open", "vehicle") for at in (one, other))
+
+
+def space_of(known: Set, spaces: Sequence[Space]) -> Space:
+    """Which of a label's spaces this set is. It is the main one, unless no shot was in that."""
+    borne = {label.text for label in known.labels}
+
+    def likeness(space: Space) -> tuple[bool, ...]:
+        head = space.address.head
+        return space.label in borne, space.indoor == known.indoor, bool(head and head.english in known.name), space.is_main
+
+    return max(spaces, key=likeness)
 
 
 def spaces_of(shots: Sequence[StoryShot], spaces: Sequence[Space]) -> Iterator[Space]:
@@ -134,15 +179,31 @@ def space_told(text: str, spaces: Sequence[Space]) -> Space | None:
     for match in _AT_A_BUILDING.finditer(text):
         if any(term.noun and term.noun.is_whole for term in terms_in(match["english"] or match["korean"])):
             inward += _SAID if match["side"] == "in" else -_SAID
-    scores = [inward * space.indoor + _NAMED * any(_is_in(noun, space) for noun in nouns) for space in spaces]
+    subject = _subject_space(text, spaces)
+    scores = [
+        inward * space.indoor + _NAMED * any(_is_in(noun, space) for noun in nouns) + _OWNED * (space is subject)
+        for space in spaces
+    ]
     best = [space for space, score in zip(spaces, scores, strict=True) if score == max(scores)]
     return best[0] if len(best) == 1 else None
+
+
+def _subject_space(text: str, spaces: Sequence[Space]) -> Space | None:
+    """In a call between two people's places, each is at their own."""
+    if not any(space.is_foreign for space in spaces):
+        return None
+    fixed = [space for space in spaces if space.address.head and space.address.head.kind != "vehicle"]
+    for term in terms_in(text):
+        forms = {term.text.removesuffix("s"), term.text.removesuffix("이")}
+        if owned := [space for space in fixed if not forms.isdisjoint(_owner(space.address))]:
+            return owned[0] if len(owned) == 1 else None
+    return None
 
 
 def _is_in(noun: Noun, space: Space) -> bool:
     """A whole building or vehicle may be named from either side, but its cockpit only from within."""
     head = space.address.head
-    if head and head.is_whole:
+    if head and head.is_whole and not (noun == head and space.indoor and space.is_foreign and head.kind != "vehicle"):
         return space.indoor and noun.kind == "room" and not noun.families.isdisjoint(head.families)
     return head is not None and not space.address.side and noun.english == head.english
 

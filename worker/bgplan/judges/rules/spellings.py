@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bgplan.judges.rules.addresses import DESCRIBING, Address
-from bgplan.judges.rules.conditions import past_in, signs_in
+from bgplan.judges.rules.signs import signs_in_title
 from bgplan.judges.rules.vocabulary import (
     HANGUL,
     SEPARATORS,
@@ -15,6 +15,7 @@ from bgplan.judges.rules.vocabulary import (
     without_marks,
     without_position,
 )
+from bgplan.story.cutaways import marks_in
 from bgplan.story.times import is_time_phrase, read_time
 
 _WORD = re.compile(r"\d+(?:-\d+)+|[^\W_]+(?:'s\b|(?<=s)')?")
@@ -60,9 +61,15 @@ def _parts(label: str) -> Iterator[list[Term]]:
         if len(words) > 1 and _is_hour(words[-1]) and not is_time_phrase(" ".join(words)):  # KITCHEN NIGHT
             words.pop()
         text, terms = " ".join(words), list(_terms(words))
-        is_note = is_time_phrase(text) or past_in(text, None) is not None or signs_in(text)
-        if _NUMBER.fullmatch(text) or any(term.noun for term in terms) or not is_note:
+        if _NUMBER.fullmatch(text) or any(term.noun for term in terms) or not _is_note(text):
             yield terms
+
+
+def _is_note(text: str) -> bool:
+    if is_time_phrase(text):
+        return True
+    marks = marks_in(text)
+    return bool(marks.cutaway or marks.era or signs_in_title(text))
 
 
 def _is_hour(word: str) -> bool:

@@ -1,110 +1,118 @@
-"""The answer about states: each shot's set and condition, and the looks of sets and buildings."""
+"""The answer about states: looks, arrangements, changes, and where and when each shot is."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 
-from bgplan.judges.rules.addresses import address_of
-from bgplan.judges.rules.conditions import condition_of, damage_in, name_of
-from bgplan.judges.rules.looks import building_look, look_in, place_name
-from bgplan.judges.rules.prose import sentences
-from bgplan.judges.rules.sets import FOREIGN, Sets, space_of
-from bgplan.judges.rules.spaces import Space, space_told, spaces_in, spaces_of
-from bgplan.judges.rules.spellings import spellings_of
+from bgplan.judges.rules.arrangements import Furnishing, arranged, without_walls_things
+from bgplan.judges.rules.facing import is_reverse, sides_faced
+from bgplan.judges.rules.looks import building_look, look_in
+from bgplan.judges.rules.placing import Naming, Placed, placed
+from bgplan.judges.rules.signs import Here, damage_in, here_of
 from bgplan.judges.rules.survey import Survey
-from bgplan.judges.rules.timelines import Timelines
-from bgplan.judges.rules.vocabulary import plain
-from bgplan.planning.answers import Brief, Scenery
+from bgplan.judges.rules.timelines import Stage, read_timelines
+from bgplan.messages.arrangement import Arrangement, Side
+from bgplan.messages.plan import Via
+from bgplan.planning.answers import Brief, KnownSets, Scenery
 from bgplan.planning.partition import classes
-from bgplan.planning.sets import Label, Set, State, set_id
-
-_Key = tuple[str, str, bool]  # a building, a spelling and whether it is indoors
-
-
-class States:
-    """Reads the whole story, since any location may show a set that the brief's locations do."""
-
-    def __init__(self, survey: Survey, brief: Brief) -> None:
-        self._survey, self._story, self._brief, self._judged = survey, survey.story, brief, brief.judged
-        self._sets = dict(self._judged.sets)
-        self._main_sets = self._with_unshot_locations()
-        self._in_building = self._by_spelling() if any(survey.spaces.values()) else {}
-        self._set_of: dict[str, str] = {}  # by shot
-        self._descriptions: dict[str, list[str]] = defaultdict(list)  # by set
-        for location in self._story.shots_at:
-            self._stage(location)
-
-    def scenery(self) -> Scenery:
-        story, judged, told = self._story, self._judged, Scenery(repeatable=True)
-        looks = {name: self._look(name) for name in {*self._set_of.values(), *self._main_sets.values()}}
-        timelines = Timelines(story, self._set_of, self._main_sets, self._brief.entered, looks)
-        for shot in (shot for location in self._brief.locations for shot in story.shots_at[location]):
-            one, changes = self._sets[self._set_of[shot.id]], timelines.by_shot[shot.id]
-            left = timelines.left[one.id]
-            if one.id not in told.sets:
-                told.sets[one.id] = Set(
-                    one.id, one.name, one.indoor, one.building, looks[one.id], labels=one.labels, left=name_of(left)
-                )
-            told.states[shot.id] = State(one.id, shot.scene.time, name_of(changes))
-            for condition in filter(None, (changes, left)):
-                told.sets[one.id].conditions[name_of(condition)] = condition_of(condition, one.conditions)
-        for locations in classes({at: judged.main_set(at).building for at in story.shots_at}):
-            places = ((self._survey.addresses[at], self._survey.sites.get(at)) for at in locations)
-            told.buildings[judged.main_set(locations[0]).building] = building_look(places)
-        return told
-
-    def _with_unshot_locations(self) -> dict[str, str]:
-        """A set may be damaged in a scene whose location has no shot at all."""
-        judged = self._judged
-        unshot = [at for at, scenes in self._story.scenes_at.items() if scenes and at not in judged.main_sets]
-        places = Sets(self._survey, unshot, judged).places() if unshot else {}
-        return judged.main_sets | {at: place.set for at, place in places.items() if place.set in judged.sets}
-
-    def _by_spelling(self) -> dict[_Key, set[str]]:
-        borne = [(one, label.text) for one in self._sets.values() for label in one.labels]
-        borne += [(self._judged.main_set(at), self._story.locations[at].label) for at in self._story.shots_at]
-        found = defaultdict(set)
-        for one, label in borne:
-            spaces = spaces_in(label)
-            for key in _keys(one.building, space_of(one, spaces, self._survey).label if spaces else label, one.indoor):
-                found[key].add(one.id)
-        return found
-
-    def _stage(self, location: str) -> None:
-        home, spaces = self._judged.main_set(location), self._survey.spaces[location]
-        shots, description = self._story.shots_at[location], self._story.locations[location].description
-        if not spaces:
-            self._set_of |= {shot.id: home.id for shot in shots}
-            self._descriptions[home.id].append(description)
-            return
-        own = space_of(home, spaces, self._survey)
-        sets = {space: home.id if space is own else self._second_set(home, space) for space in spaces}
-        self._set_of |= {shot.id: sets[space] for shot, space in zip(shots, spaces_of(shots, spaces), strict=True)}
-        told = [(space_told(plain(sentence), spaces) or own, sentence) for sentence in sentences(description)]
-        for space, name in sets.items():
-            self._descriptions[name].append(" ".join(sentence for of, sentence in told if of is space))
-
-    def _second_set(self, home: Set, space: Space) -> str:
-        """It is shared only within its building, or a van would join all the places where it stops."""
-        keys = list(_keys(home.building, space.label, space.indoor))
-        for key in keys:
-            if len(found := self._in_building[key] - {home.id}) == 1:
-                return min(found)
-        made = set_id((home.id, keys[0][1:]))
-        name = place_name(space.label, space.address, space.indoor, self._survey.names)
-        label = Label(f"{FOREIGN if space.is_foreign else 'space'} {made}", space.label)
-        self._sets.setdefault(made, Set(made, name, space.indoor, home.building, labels=[label]))
-        for key in keys:
-            self._in_building[key].add(made)
-        return made
-
-    def _look(self, name: str) -> str:
-        """From its first description, or a later one that shows no damage."""
-        standing = self._sets[name].look
-        if standing and name not in self._brief.redescribed:
-            return standing
-        looks = (look_in(description, self._survey.names) for description in self._descriptions[name])
-        return next(looks, "") or next((look for look in looks if look and not damage_in(look)), standing)
+from bgplan.story.ids import BuildingId, SetId, ShotId
+from bgplan.story.index import StoryShot
+from bgplan.story.states import Staging
 
 
-def _keys(building: str, label: str, indoor: bool) -> Iterator[_Key]:
-    return ((building, spelling.text, indoor) for spelling in spellings_of(label, address_of(label), indoor))
+def scenery_of(survey: Survey, brief: Brief) -> Scenery:
+    story, known = survey.story, brief.known
+    where = placed(survey, known)
+    set_of = where.placing.shots
+    asked = [shot for location in brief.locations for shot in story.shots_at.get(location, ())]
+    shown = [*(set_of[shot.id] for shot in asked), *(known.main_sets[location] for location in brief.locations)]
+    here = {name: here_of((said.label, said.address) for said in where.namings[name]) for name in shown}
+    shots_in = defaultdict(list)
+    for shot in story.shots.values():
+        shots_in[set_of.get(shot.id)].append(shot)
+
+    arrangements = _arrangements(survey, brief, where, {name: shots_in[name] for name in here})
+    standing = {name: known.sets[name].design for name in here if name in known.sets}
+    rooms = {name: design.arrangement for name, design in standing.items() if design.arrangement} | arrangements
+    looks = {
+        name: _look(survey, where.namings[name], here[name], rooms.get(name), standing[name].look if name in standing else "")
+        for name in here
+        if name in brief.to_design or name in where.new_sets
+    }
+    stages = {}
+    for name in here:
+        look = looks.get(name) or (standing[name].look if name in standing else "")
+        stages[name] = Stage(here[name], frozenset(damage_in(look, here[name])))
+    changes, showings = read_timelines(story, brief, stages, where.placing)
+    sides = _sides({name: shots_in[name] for name in rooms}, rooms)
+    stagings = {
+        shot.id: Staging(
+            set_of[shot.id],
+            shot.scene.time,
+            sides.get(shot.id),
+            passing=showings[shot.id].passing,
+            shows=showings[shot.id].shows,
+        )
+        for shot in asked
+    }
+    new_sets = {name: new for name, new in where.new_sets.items() if name in here}
+    return Scenery(_building_looks(survey, known), new_sets, looks, arrangements, stagings, changes=tuple(changes))
+
+
+def _look(survey: Survey, namings: Sequence[Naming], here: Here, room: Arrangement | None, standing: str) -> str:
+    """From its first description, or a later one that shows no damage."""
+    looks = (look_in(said.description, survey.names) for said in namings)
+    look = next(looks, "") or next((look for look in looks if look and not damage_in(look, here)), "")
+    return without_walls_things(look, room, here) if room and look != standing else look
+
+
+def _arrangements(
+    survey: Survey, brief: Brief, where: Placed, shots_in: Mapping[SetId, Sequence[StoryShot]]
+) -> dict[SetId, Arrangement]:
+    doors, found = _doors(survey, brief.known), {}
+    for name, shots in shots_in.items():
+        known, new = brief.known.sets.get(name), where.new_sets.get(name)
+        if name in brief.to_arrange or (new and new.building):
+            first = where.namings[name][0]
+            room = Furnishing(
+                first.label,
+                first.address,
+                indoor=known.indoor if known else where.new_sets[name].indoor,
+                description=next(filter(None, (said.description for said in where.namings[name])), ""),
+                doors={**(known.doors if known else {}), **doors[name]},
+                has_reverse=any(is_reverse(shot.description) for shot in shots),
+            )
+            if arrangement := arranged(room, survey.names):
+                found[name] = arrangement
+    return found
+
+
+def _doors(survey: Survey, known: KnownSets) -> dict[SetId, dict[SetId, Via]]:
+    """Between the sets of one building that a sentence walks between, or that a description puts side by side."""
+    doors: dict[SetId, dict[SetId, Via]] = defaultdict(dict)
+    for crossing in survey.crossings:
+        ends = [known.main_set(end) for end in (crossing.start, crossing.end) if end in known.main_sets]
+        is_shown = crossing.start in survey.story.shots_at and crossing.end in survey.story.shots_at
+        if crossing.is_next_door and is_shown and len({end.id for end in ends}) == 2:
+            start, end = ends
+            if start.building == end.building:
+                doors[start.id].setdefault(end.id, crossing.via)
+                doors[end.id].setdefault(start.id, crossing.via)
+    return doors
+
+
+def _sides(
+    shots_in: Mapping[SetId, Sequence[StoryShot]], rooms: Mapping[SetId, Arrangement]
+) -> dict[ShotId, Side | None]:
+    return {
+        shot.id: side
+        for name, shots in shots_in.items()
+        for shot, side in zip(shots, sides_faced(shots, rooms[name]), strict=True)
+    }
+
+
+def _building_looks(survey: Survey, known: KnownSets) -> dict[BuildingId, str]:
+    housed = {place: known.main_set(place).building for place in survey.story.shots_at if place in known.main_sets}
+    return {
+        housed[locations[0]]: building_look((survey.addresses[place], survey.sites.get(place)) for place in locations)
+        for locations in classes(housed)
+    }

@@ -3,9 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from bgplan.judges.rules.facing import is_reverse
+from bgplan.judges.rules.people import may_be_name
+from bgplan.judges.rules.prose import stems
+from bgplan.judges.rules.survey import Survey
 from bgplan.judges.rules.vocabulary import plain
-from bgplan.planning.sets import Size, View
-from bgplan.story.index import Story, StoryShot
+from bgplan.story.ids import ShotId
+from bgplan.story.index import StoryShot
+from bgplan.story.states import ShotSize, View
+from bgplan.wording import english, korean
 
 _CLOSE = re.compile(
     r"\b(?:close[ -]?ups?|close (?:on|shot|view)|closer(?: on|[:.,])|e?cu|tight(?:er)? (?:on|shot)|detail (?:of|shot)"
@@ -19,19 +25,65 @@ _WIDE = re.compile(
     r"|전경|부감|와이드|(?:풀|롱|마스터) ?[숏샷]|(?<![a-z])[fl]\.s"
 )
 _ANOTHER_VIEW = re.compile(
-    r"\b(?:reverse|later|afterwards?|after(?= (?:an?|the|s?he|they)\b|[,.])|pov|pulls? (?:back|out)|wide (?:shot|on))\b"
-    r"|리버스|역방향|시점|(?:잠시|[간난된진]) ?(?:후|뒤)"
+    r"\b(?:reverse|opposite|later|afterwards?|after(?= (?:an?|the|s?he|they)\b|[,.])|pov|pulls? (?:back|out)"
+    r"|wide (?:shot|on))\b|맞은편|반대[편쪽]|시점|(?:잠시|[간난된진]) ?(?:후|뒤)"
 )
+_SAME_VIEW = re.compile(r"\b(?:same (?:moment|angle|shot)|closer|tighter|(?:push|zoom|punch)\w*[ -]in)\b|같은 순간|줌 ?인")
+# Whoever the camera looks past has their back to it.
+_LOOKED_PAST = re.compile(r"\bover (?:\w+'s shoulder|the shoulder of \w+)|[가-힣]+ (?:어깨|등) ?너머")
+_WORD = re.compile(r"[^\W_]+(?:'s\b)?|[.,;]")
 _CHARACTERS_READ = 600
 
 
-def views_of(story: Story, shots: Sequence[StoryShot]) -> dict[str, View]:
+def views_of(survey: Survey, shots: Sequence[StoryShot]) -> dict[ShotId, View]:
     """Word lists can't tell that nobody is in a shot, so each is taken to have people."""
-    in_order, views = list(story.shots.values()), {}
+    in_order, views = list(survey.story.shots.values()), {}
     for shot in shots:
-        text = plain(shot.description[:_CHARACTERS_READ])
-        size: Size = "close" if _CLOSE.search(text) else "wide" if _WIDE.search(text) else "medium"
+        size = _size(shot)
         before = in_order[shot.position - 1] if shot.position else None
-        zooms = before and before.scene is shot.scene and size == "close" and not _ANOTHER_VIEW.search(text)
+        zooms = before and before.scene is shot.scene and size == "close" and _is_detail_of(shot, before, survey)
         views[shot.id] = View(size, zoom_of=before.id if before and zooms else "")
     return views
+
+
+def _text(shot: StoryShot) -> str:
+    return plain(shot.description[:_CHARACTERS_READ])
+
+
+def _size(shot: StoryShot) -> ShotSize:
+    return "close" if _CLOSE.search(text := _text(shot)) else "wide" if _WIDE.search(text) else "medium"
+
+
+def _is_detail_of(shot: StoryShot, before: StoryShot, survey: Survey) -> bool:
+    """A close-up enlarges the shot before only if its subject is in that shot."""
+    text = _text(shot)
+    if _ANOTHER_VIEW.search(text) or is_reverse(text):
+        return False
+    seen = set(stems(_LOOKED_PAST.sub(" ", _text(before))))
+    subject = _subject(text)
+    capitalised = re.findall(r"\b[A-Z][A-Za-z]+", shot.description[:_CHARACTERS_READ])
+    people = survey.cast | {word.lower() for word in capitalised if may_be_name(word, survey.names)}
+    if person := next((word for word in subject if word in people or _is_a_role(word)), None):
+        return person in seen
+    is_shown = not seen.isdisjoint(word for word in subject if len(word) > 1 or not word.isascii())
+    # A wide shot shows every thing, but perhaps not the owner of "her eyes".
+    is_in_view = _size(before) == "wide" and not re.search(r"\b(?:face|eyes)\b|얼굴|표정", text)
+    return is_shown or is_in_view or bool(_SAME_VIEW.search(text))
+
+
+def _is_a_role(word: str) -> bool:
+    return word in english.PERSONS or word in korean.PERSONS
+
+
+def _subject(text: str) -> list[str]:
+    """In English, the first phrase after the camera words. In Korean, which puts those last, every word."""
+    close = _CLOSE.search(text)
+    if not close or not close[0].isascii() or not text.isascii() and korean.is_korean(text):
+        return list(stems(_CLOSE.sub(" ", text)))
+    words: list[str] = []
+    for word in [*_WORD.findall(text[close.end() :]), ".", *_WORD.findall(text[: close.start()])]:
+        if word[0].isalnum() and word not in english.FUNCTION_WORDS and not (words and word.endswith("ing")):
+            words.append(word.removesuffix("'s"))
+        elif words and word != "of":
+            break
+    return words

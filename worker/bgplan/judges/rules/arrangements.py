@@ -1,0 +1,168 @@
+"""Where the things that a description names stand, and the doors to the sets that a script walks into."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from bgplan.judges.rules.addresses import Address
+from bgplan.judges.rules.prose import unquoted
+from bgplan.judges.rules.signs import Here, damage_in
+from bgplan.judges.rules.things import Named, things_in
+from bgplan.judges.rules.vocabulary import plain
+from bgplan.messages.arrangement import (
+    MOST_THINGS,
+    PASSAGES,
+    SIDES,
+    SPOTS,
+    Arrangement,
+    RoomSize,
+    Side,
+    Spot,
+    Thing,
+)
+from bgplan.messages.plan import Via
+from bgplan.story.ids import SetId
+from bgplan.wording import Names, breaches
+
+OPPOSITE: dict[Side, Side] = {"front": "back", "back": "front", "left": "right", "right": "left"}
+
+_SENTENCES_READ = 8
+_CLAUSE_END = re.compile(r"(,? (?:and|with) |[,;:] |(?<=[가-힣][과와고며]) )")
+_WALL = r"(?: wall| side| end| corner)"
+_SPOT_WORDS: dict[Spot, re.Pattern[str]] = {
+    "left": re.compile(rf"\b(?:(?:the|at|on|to) left|left(?:-hand)?{_WALL}|west{_WALL})\b|왼[쪽편]|좌측|서쪽"),
+    "right": re.compile(rf"\b(?:(?:the|at|on|to) right|right(?:-hand)?{_WALL}|east{_WALL})\b|오른[쪽편]|우측|동쪽"),
+    "front": re.compile(rf"\b(?:at the front|(?:front|far|north){_WALL}|straight ahead)\b|정면|앞쪽|북쪽|안쪽"),
+    "back": re.compile(rf"\b(?:(?:at|in) (?:the )?(?:back|rear)|(?:back|rear|near|south){_WALL})\b|뒤[쪽편]|뒷벽|남쪽"),
+    "middle": re.compile(r"\b(?:middle|cent(?:er|re|ral))\b|가운데|중앙|한복판"),
+}
+_FACING = re.compile(r"\b(?:opposite|fac(?:es?|ing)|across from)\b|맞은편|반대[편쪽]|건너편|마주")
+_BESIDE = re.compile(r"\b(?:beside|next to|behind|above|over|under|below|by|on|near)\b|옆|위|아래|밑|뒤|앞")
+_SIZES: dict[RoomSize, re.Pattern[str]] = {
+    "corridor": re.compile(r"^(?:hallway|corridor|passage|passageway|tunnel)\b"),
+    "tiny": re.compile(r"^(?:closet|cupboard|booth|elevator|lift|toilet|cubicle|pantry)\b|\btiny\b|비좁은"),
+    "huge": re.compile(r"^(?:warehouse|hangar|factory|gym|auditorium|ballroom)\b|\b(?:vast|cavernous)\b|거대한 \w+\.?$"),
+    "small": re.compile(r"^(?:bathroom|cell|storeroom)\b|\bcramped\b|\| (?:an? )?(?:small|narrow) \w*room|좁은"),
+    "large": re.compile(r"^(?:hall|lobby|classroom|ward)\b|\bspacious\b|\| (?:an? )?(?:large|big) \w*room|넓은"),
+}
+_BELOW = re.compile(r"\b(?:cellar|basement|crypt|dungeon)\b|지하")
+_ABOVE = re.compile(r"\b(?:attic|upstairs|loft)\b|다락|위층|옥탑")
+_STOREY = re.compile(r"\b(\d{1,2})(?:st|nd|rd|th)[ -]floor|(?<!\d)(\d{1,2}) ?층")
+
+
+@dataclass(frozen=True, slots=True)
+class Furnishing:
+    """What is known of a set that is to be arranged."""
+
+    label: str
+    address: Address
+    indoor: bool
+    description: str
+    doors: Mapping[SetId, Via]
+    has_reverse: bool  # a shot turns round in it, so it needs sides
+
+
+def arranged(room: Furnishing, names: Names) -> Arrangement | None:
+    """None for a vehicle, open country, or a set of which nothing is known."""
+    head = room.address.head
+    if head and head.kind in ("vehicle", "open"):
+        return None
+    spots = _placed(room.description, names)
+    if not (any(spots.values()) or room.doors or room.has_reverse):
+        return None
+    for other, via in room.doors.items():
+        _lead(spots, other, via)
+    if room.indoor and not any(thing.kind in PASSAGES for things in spots.values() for thing in things):
+        spots["back"].append(Thing(kind="door", name="door"))
+    opening = plain(next(unquoted(room.description), ""))
+    said = f"{head.english if head else ''} | {opening}"
+    size = next((size for size, words in _SIZES.items() if words.search(said)), "medium")
+    lists = {spot: tuple(things) for spot, things in spots.items()}
+    return Arrangement(size=size, storey=_storey(plain(room.label), opening), **lists)
+
+
+def without_walls_things(look: str, arrangement: Arrangement, here: Here) -> str:
+    """A look serves every side, so it loses the clauses about what stands along one. Damage stays in it."""
+    along = {thing.name for side in SIDES for thing in arrangement.at(side)}
+    kept = []
+    for sentence in unquoted(look):
+        first, *rest = _CLAUSE_END.split(sentence.rstrip("."))
+        clauses = [("", first), *zip(rest[::2], rest[1::2], strict=True)]
+        left = [
+            (joint, clause)
+            for joint, clause in clauses
+            if along.isdisjoint(thing.name for thing in things_in(clause)) or damage_in(clause, here)
+        ]
+        if len(left) == len(clauses):
+            kept.append(sentence)
+        elif words := ", ".join(re.sub("(?<=[가-힣])[과와]$", "", clause) for _, clause in left):
+            kept.append(f"{words[0].upper()}{words[1:]}.")
+    return " ".join(kept)
+
+
+def _clauses(description: str) -> Iterator[str]:
+    for sentence in islice(unquoted(description), _SENTENCES_READ):
+        yield from _CLAUSE_END.split(sentence)[::2]
+
+
+def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:
+    spots: dict[Spot, list[Thing]] = {spot: [] for spot in SPOTS}
+    where: dict[str, Spot] = {}  # by noun
+    last: Spot | None = None
+    said: Spot | None = None
+    for clause in _clauses(description):
+        text, found = plain(clause), things_in(clause)
+        # "On the left, a stove": a clause that names nothing says where the next one's things are.
+        said = next((spot for spot, words in _SPOT_WORDS.items() if words.search(text)), said)
+        if not found:
+            continue
+        placed = [thing for thing in found if thing.noun in where and (len(found) > 1 or f"the {thing.name}" in text)]
+        anchor = where[placed[0].noun] if placed else last if len(found) == 1 else None
+        for thing in (thing for thing in found if thing not in placed):
+            spot = said or _beside(anchor, text, is_named=len(found) > 1) or _free_spot(thing, spots, last)
+            name = thing.noun if breaches(thing.name, "keep", names) else thing.name
+            if all(name != other.name for other in spots[spot]) and len(spots[spot]) < MOST_THINGS:
+                spots[spot].append(Thing(kind=thing.kind, name=name))
+            where[thing.noun] = last = spot
+            anchor = anchor or spot
+        said = None
+    return spots
+
+
+def _beside(anchor: Spot | None, text: str, is_named: bool) -> Spot | None:
+    """Where a thing stands that the text puts by, or opposite, one at `anchor`."""
+    if anchor is None or anchor == "middle":
+        return None
+    if _FACING.search(text):
+        return OPPOSITE[anchor]
+    refers_back = is_named or re.search(r"\b(?:it|them)\b|^그 |^(?:옆|위|아래)", text)
+    return anchor if refers_back and _BESIDE.search(text) else None
+
+
+def _free_spot(thing: Named, spots: Mapping[Spot, list[Thing]], last: Spot | None) -> Spot:
+    if thing.kind in ("table", "above") or (thing.noun in ("chair", "stool") and last == "middle"):
+        return "middle"
+    order: tuple[Side, ...] = ("back", "right", "left") if thing.kind in PASSAGES else ("front", "left", "right")
+    return min(order, key=lambda side: len(spots[side]))
+
+
+def _lead(spots: dict[Spot, list[Thing]], other: SetId, via: Via) -> None:
+    """Through a door that the description names, if one is free."""
+    kinds = ("stairs",) if via == "stairs" else ("door", "opening")
+    for side in SIDES:
+        for number, thing in enumerate(spots[side]):
+            if thing.kind in kinds and thing.to is None:
+                spots[side][number] = thing.model_copy(update={"to": other})
+                return
+    order: tuple[Side, ...] = ("back", "right", "left", "front")
+    side = min(order, key=lambda side: sum(thing.kind in PASSAGES for thing in spots[side]))
+    spots[side].append(Thing(kind="stairs" if via == "stairs" else "door", name=kinds[0], to=other))
+
+
+def _storey(label: str, opening: str) -> int:
+    if _BELOW.search(label):
+        return 0
+    if numbered := _STOREY.search(label) or _STOREY.search(opening):
+        return 0 if _BELOW.search(opening) else int(numbered[1] or numbered[2])
+    return 2 if _ABOVE.search(label) else 1
