@@ -7,7 +7,6 @@ from itertools import islice
 
 from bgplan.judges.rules.addresses import Address
 from bgplan.judges.rules.prose import unquoted
-from bgplan.judges.rules.signs import Here, damage_in
 from bgplan.judges.rules.things import Named, things_in
 from bgplan.judges.rules.vocabulary import plain
 from bgplan.messages.arrangement import (
@@ -28,7 +27,7 @@ from bgplan.wording import Names, breaches
 OPPOSITE: dict[Side, Side] = {"front": "back", "back": "front", "left": "right", "right": "left"}
 
 _SENTENCES_READ = 8
-_CLAUSE_END = re.compile(r"(,? (?:and|with) |[,;:] |(?<=[가-힣][과와고며]) )")
+CLAUSE_END = re.compile(r"(,? (?:and|with) |[,;:] |(?<=[가-힣][과와고며]) )")
 _WALL = r"(?: wall| side| end| corner)"
 _SPOT_WORDS: dict[Spot, re.Pattern[str]] = {
     "left": re.compile(rf"\b(?:(?:the|at|on|to) left|left(?:-hand)?{_WALL}|west{_WALL})\b|왼[쪽편]|좌측|서쪽"),
@@ -42,7 +41,9 @@ _BESIDE = re.compile(r"\b(?:beside|next to|behind|above|over|under|below|by|on|n
 _SIZES: dict[RoomSize, re.Pattern[str]] = {
     "corridor": re.compile(r"^(?:hallway|corridor|passage|passageway|tunnel)\b"),
     "tiny": re.compile(r"^(?:closet|cupboard|booth|elevator|lift|toilet|cubicle|pantry)\b|\btiny\b|비좁은"),
-    "huge": re.compile(r"^(?:warehouse|hangar|factory|gym|auditorium|ballroom)\b|\b(?:vast|cavernous)\b|거대한 \w+\.?$"),
+    "huge": re.compile(
+        r"^(?:warehouse|hangar|factory|gym|auditorium|ballroom)\b|\b(?:vast|cavernous)\b|거대한 \w+\.?$"
+    ),
     "small": re.compile(r"^(?:bathroom|cell|storeroom)\b|\bcramped\b|\| (?:an? )?(?:small|narrow) \w*room|좁은"),
     "large": re.compile(r"^(?:hall|lobby|classroom|ward)\b|\bspacious\b|\| (?:an? )?(?:large|big) \w*room|넓은"),
 }
@@ -66,7 +67,7 @@ class Furnishing:
 def arranged(room: Furnishing, names: Names) -> Arrangement | None:
     """None for a vehicle, open country, or a set of which nothing is known."""
     head = room.address.head
-    if head and head.kind in ("vehicle", "open"):
+    if head and (head.kind in ("vehicle", "open") or "car" in head.families):
         return None
     spots = _placed(room.description, names)
     if not (any(spots.values()) or room.doors or room.has_reverse):
@@ -82,28 +83,9 @@ def arranged(room: Furnishing, names: Names) -> Arrangement | None:
     return Arrangement(size=size, storey=_storey(plain(room.label), opening), **lists)
 
 
-def without_walls_things(look: str, arrangement: Arrangement, here: Here) -> str:
-    """A look serves every side, so it loses the clauses about what stands along one. Damage stays in it."""
-    along = {thing.name for side in SIDES for thing in arrangement.at(side)}
-    kept = []
-    for sentence in unquoted(look):
-        first, *rest = _CLAUSE_END.split(sentence.rstrip("."))
-        clauses = [("", first), *zip(rest[::2], rest[1::2], strict=True)]
-        left = [
-            (joint, clause)
-            for joint, clause in clauses
-            if along.isdisjoint(thing.name for thing in things_in(clause)) or damage_in(clause, here)
-        ]
-        if len(left) == len(clauses):
-            kept.append(sentence)
-        elif words := ", ".join(re.sub("(?<=[가-힣])[과와]$", "", clause) for _, clause in left):
-            kept.append(f"{words[0].upper()}{words[1:]}.")
-    return " ".join(kept)
-
-
 def _clauses(description: str) -> Iterator[str]:
     for sentence in islice(unquoted(description), _SENTENCES_READ):
-        yield from _CLAUSE_END.split(sentence)[::2]
+        yield from CLAUSE_END.split(sentence)[::2]
 
 
 def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bgplan.judges.rules.addresses import DESCRIBING
-from bgplan.judges.rules.prose import terms_in
 from bgplan.judges.rules.indoors import is_commonplace
+from bgplan.judges.rules.prose import terms_in
 from bgplan.judges.rules.vocabulary import Term, korean_head, noun_for, plain, without_position
 from bgplan.story.sets import bare_words
 from bgplan.wording.english import ADJECTIVES, FUNCTION_WORDS

@@ -45,24 +45,14 @@ def events_and_shots(
     """
     shown = placing.sets_in(scene, shots)
     first_shots = {placing.shots.get(shot.id): shot.id for shot in reversed(shots)}
-    for location in unmet:
-        if (name := placing.locations.get(location)) and name in here:
-            given = story.locations[location]
-            signs = [*signs_in_title(given.label, here[name]), *signs_in(given.description, here[name])]
-            yield from (Event(name, sign, first_shots.get(name)) for sign in signs)
-
-    def told(sentence: str, sets: Iterable[SetId], is_opening: bool) -> Iterator[Event]:
-        """In a scene of several sets, the action is about the one that it names."""
-        for name in sets:
-            for sign in signs_in(sentence, here[name]):
-                if sign.names_the_set or (name == shown[0] and (is_opening or len(shown) == 1)):
-                    yield Event(name, sign, first_shots.get(name) if is_opening else None)
-
     opening, *rest = list(action(scene)) or [""]
-    if (name := shown[0]) and name in here:
-        yield from (Event(name, sign, first_shots.get(name)) for sign in signs_in_title(scene.heading, here[name]))
-    yield from told(opening, here, is_opening=True)
-    unmended = dict.fromkeys(here)
+    at_once = [
+        *_described(story, unmet, placing, here),
+        *((name, sign) for name in here if name == shown[0] for sign in signs_in_title(scene.heading, here[name])),
+        *_told(opening, here, shown[0]),
+    ]
+    yield from (Event(name, sign, first_shots.get(name)) for name, sign in at_once)
+    unmended = dict(here)
     for shot in shots:
         if (name := placing.shots.get(shot.id)) and name in here:
             for sign in signs_in(shot.description, here[name]):
@@ -71,4 +61,21 @@ def events_and_shots(
                 yield Event(name, sign, shot.id)
             yield shot
     for sentence in rest:
-        yield from told(sentence, unmended, is_opening=False)
+        told = _told(sentence, unmended, shown[0] if len(shown) == 1 else None)
+        yield from (Event(name, sign, None) for name, sign in told)
+
+
+def _described(
+    story: Story, locations: Iterable[LocationId], placing: Placing, here: Mapping[SetId, Here]
+) -> Iterator[tuple[SetId, Sign]]:
+    for location in locations:
+        if (name := placing.locations.get(location)) and name in here:
+            given = story.locations[location]
+            signs = [*signs_in_title(given.label, here[name]), *signs_in(given.description, here[name])]
+            yield from ((name, sign) for sign in signs)
+
+
+def _told(sentence: str, here: Mapping[SetId, Here], usual: SetId | None) -> Iterator[tuple[SetId, Sign]]:
+    """A sentence of the action is about the set that it names, or else the usual one."""
+    for name, called in here.items():
+        yield from ((name, sign) for sign in signs_in(sentence, called) if sign.names_the_set or name == usual)

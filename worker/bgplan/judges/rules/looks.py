@@ -10,6 +10,7 @@ from bgplan.judges.rules.people import is_about_someone
 from bgplan.judges.rules.prose import sentences
 from bgplan.judges.rules.vocabulary import phrases_of
 from bgplan.wording import Names, breaches, is_english
+from bgplan.wording.english import FUNCTION_WORDS
 
 _SENTENCES_READ = 8
 _LONG_DESCRIPTION = 150
@@ -17,7 +18,7 @@ _LONGEST_NAME = 60
 _CAMERA = re.compile(
     r"^(?:(?:we (?:see|are in|open on)|(?:open|close|angle) on|(?:an? )?[\w-]+ shot of) )+", re.IGNORECASE
 )
-_OF_THE_CAMERA = re.compile(r"shots?|scenes?|angles?|views?|exterior|interior")
+_SAYS_NOTHING = re.compile(r"the|an?|shots?|scenes?|angles?|views?|exterior|interior")
 _SETS_THE_SCENE = re.compile(r"(?:an?|there|it is|it's) ", re.IGNORECASE)
 # Sound, the camera, a name in mid-sentence, and light that belongs to one time of day.
 _NOT_THE_SET = re.compile(
@@ -48,6 +49,8 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
         plainest = "room" if indoor else "building exterior" if address.side == "outside" else "outdoor area"
         return words if words and is_english(words) and not named and not address.side else plainest
     name = site.noun if site and head.kind == "vehicle" else head.english
+    if name == "room" and (use := _use_of_room(label, address, names)):
+        return f"{use} room"
     if head.kind == "room" and address.number and name in ("room", "ward", "suite", "cell", "classroom"):
         name = f"{name} {address.number}"
     if site and site.noun and head.is_part and site.noun not in name and site.family != "home":
@@ -61,9 +64,21 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
     return f"{name} interior" if head.is_whole else name
 
 
+def _use_of_room(label: str, address: Address, names: Names) -> str:
+    """As in "tea room"."""
+    for phrase in [] if address.side or address.number else phrases_of(label):
+        if len(phrase.terms) > 1 and phrase.terms[-1].text == "room":
+            use = phrase.terms[-2]
+            is_common = use.text in names.usage.lower_case and use.text not in FUNCTION_WORDS
+            return (
+                use.text if is_common and not use.noun and not use.owns and not breaches(use.text, "set", names) else ""
+            )
+    return ""
+
+
 def _common_words(label: str, names: Names) -> str:
     """A word that is not known to be common may be a name, unless it is the last, which says what the place is."""
-    terms = [term for phrase in phrases_of(label) for term in phrase.terms if not _OF_THE_CAMERA.fullmatch(term.text)]
+    terms = [term for phrase in phrases_of(label) for term in phrase.terms if not _SAYS_NOTHING.fullmatch(term.text)]
     usage, kept = names.usage, []
     for term in terms:
         is_last = term is terms[-1] and term.text not in usage.capitalised

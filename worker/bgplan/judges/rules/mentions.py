@@ -36,7 +36,7 @@ class Mention:
     spellings: tuple[Spelling, ...]
     indoor: bool
     clues: Clues
-    description: str
+    label: Label
     address: Address
     spelt: Site | None  # the building as the label alone gives it
     around: Surroundings
@@ -54,7 +54,7 @@ class Mention:
 def mention_of(text: str, label: Label, indoor: bool, address: Address, around: Surroundings) -> Mention:
     """`text` is the part of the label that names this set."""
     spellings, clues, spelt = _read(text, label.heading, label.description, indoor)
-    return Mention(spellings, indoor, clues, label.description, address, spelt, around)
+    return Mention(spellings, indoor, clues, label, address, spelt, around)
 
 
 @lru_cache(maxsize=2048)
@@ -66,7 +66,9 @@ def _read(text: str, heading: str, description: str, indoor: bool) -> tuple[tupl
 def _is_named_in_full(one: Mention, other: Mention) -> bool:
     """Equal labels that name their building, however their spacing has them read."""
     is_equal = one.spellings[0].text == other.spellings[0].text
-    return is_equal and any(mention.spelt and mention.spelt.stated and mention.spelt.is_named for mention in (one, other))
+    return is_equal and any(
+        mention.spelt and mention.spelt.stated and mention.spelt.is_named for mention in (one, other)
+    )
 
 
 def contradict(one: Mention, other: Mention, shared: Spelling) -> bool:
@@ -78,7 +80,8 @@ def contradict(one: Mention, other: Mention, shared: Spelling) -> bool:
     sites = {
         mention.site
         for mention in (one, other)
-        if mention.site and (mention.site.stated or mention.site != mention.spelt or mention.spellings[0].text != shared.text)
+        if mention.site
+        and (mention.site.stated or mention.site != mention.spelt or mention.spellings[0].text != shared.text)
     }
     return len(sites) == 2 or one.around.contradict(other.around)
 

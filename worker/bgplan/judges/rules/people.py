@@ -36,6 +36,8 @@ def is_about_someone(sentence: str, names: Names) -> bool:
 def may_be_name(word: str, names: Names) -> bool:
     """For a word that is capitalised."""
     key = word.lower()
+    if "-" in key and key.partition("-")[0] in english.ADJECTIVES | english.THINGS:
+        return False  # Blue-white, but not Ji-ho
     is_known = key in names.distinct or key in names.ambiguous
     return is_known or not (names.usage.is_ordinary(key) or noun_for(key) or key.endswith(("ly", "ing", "ed")))
 

@@ -100,7 +100,9 @@ def _sets_of_spaces(
 def _by_spelling(
     survey: Survey, known: KnownSets, main_sets: Mapping[LocationId, SetId], buildings: set[BuildingId]
 ) -> dict[_Key, set[SetId]]:
-    borne = [(found, label.text) for found in known.sets.values() if found.building in buildings for label in found.labels]
+    borne = [
+        (found, label.text) for found in known.sets.values() if found.building in buildings for label in found.labels
+    ]
     borne += [(known.sets[name], survey.story.locations[location].label) for location, name in main_sets.items()]
     by_spelling = defaultdict(set)
     for found, label in borne:

@@ -1,4 +1,4 @@
-"""The few known sets that a script may mean, out of a library of thousands."""
+"""The few known sets that a script may mean, and how earlier scripts mentioned them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -12,12 +12,11 @@ from bgplan.story.sets import Label, Set
 # Starts the key of the label that release 0.1 gave to a van at a quay, which it kept in the quay's building.
 _FOREIGN = "foreign"
 _MOST_FOR_A_KEY = 8  # the newest, so that a thousand kitchens take no longer than a few
-_LABELS_REMEMBERED = 32_768
 _SET, _BUILDING = "=", "@"  # each starts one kind of key
 
 
 def bearing_on(mentions: Iterable[Mention], library: Sequence[Set]) -> list[Set]:
-    """In order, those that share a spelling or a building's name with a mention, and a room that names their building."""
+    """In order, those that share a spelling or a name with a mention, and a room that names each one's building."""
     room_for = {key: _MOST_FOR_A_KEY for mention in mentions for key in _keys(mention)}
     wanted, told, chosen = set(room_for), set[tuple[str, str]](), set[str]()
     for known in reversed(library):
@@ -63,7 +62,7 @@ def _mention(label: Label, space: Space | None, indoor: bool, around: Surroundin
 _address = lru_cache(maxsize=2048)(recalled_address)
 
 
-@lru_cache(maxsize=_LABELS_REMEMBERED)
+@lru_cache(maxsize=4096)
 def _label_keys(text: str, heading: str, description: str, indoor: bool) -> tuple[str, ...]:
     label = Label("", text, description, heading)
     spaces: Sequence[Space | None] = spaces_in(text) or [None]
@@ -72,7 +71,7 @@ def _label_keys(text: str, heading: str, description: str, indoor: bool) -> tupl
 
 def _keys(mention: Mention) -> Iterator[str]:
     """Two mentions that have none in common have nothing to do with each other."""
-    said = [mention.address, *surroundings_in(mention.description), subject_of(mention.description)]
+    said = [mention.address, *surroundings_in(mention.label.description), subject_of(mention.label.description)]
     buildings = [key for address in said if address for key in _building_keys(address)]
     yield from buildings
     for rank, spelling in enumerate(mention.spellings):

@@ -8,6 +8,7 @@ from bgplan.judges.rules.addresses import Site
 from bgplan.judges.rules.looks import place_name
 from bgplan.judges.rules.mentions import Fit, Mention, Surroundings, contradict, fit, mention_of
 from bgplan.judges.rules.recall import bearing_on, recalled
+from bgplan.judges.rules.shortlist import shortlist
 from bgplan.judges.rules.sites import resolve_sites
 from bgplan.judges.rules.spaces import Space
 from bgplan.judges.rules.survey import Survey
@@ -70,7 +71,9 @@ def places_of(survey: Survey, locations: Iterable[LocationId], known: KnownSets)
 
 def known_sets_of(survey: Survey, spaces: Sequence[Space], known: KnownSets) -> dict[Space, SetId]:
     """Those of these spaces that are known sets, of any building."""
-    strangers = [mention_of(space.label, Label("", ""), space.indoor, space.address, Surroundings()) for space in spaces]
+    strangers = [
+        mention_of(space.label, Label("", space.label), space.indoor, space.address, Surroundings()) for space in spaces
+    ]
     index = _settled(_mentions_in(survey), set(), known, strangers)
     matches = zip(spaces, map(index.match, strangers), strict=True)
     return {space: SetId(name) for space, name in matches if name}
@@ -94,7 +97,8 @@ def _settled(
     index, here = _Index(), [*mentions.values(), *strangers]
     # A location that is asked about again must not be recognised as itself.
     doubted = {known.main_sets[location] for location in asked & known.main_sets.keys()}
-    sets = [found for found in bearing_on(here, list(known.sets.values())) if found.id not in doubted]
+    library = shortlist((mention.label for mention in here), list(known.sets.values()))
+    sets = [found for found in bearing_on(here, library) if found.id not in doubted]
     settled = [mention for found in sets for mention in recalled(found, index.buildings[found.building])]
     _resolve([*settled, *here])
     for location, mention in mentions.items():
@@ -110,7 +114,7 @@ def _resolve(mentions: Sequence[Mention]) -> None:
     """As if all were in one script, so that this episode's "motel" is the last one's "Blue Star Motel"."""
     numbered = {str(n): mention for n, mention in enumerate(mentions)}
     addresses = {n: mention.address for n, mention in numbered.items()}
-    for n, site in resolve_sites(addresses, {n: mention.description for n, mention in numbered.items()}).items():
+    for n, site in resolve_sites(addresses, {n: mention.label.description for n, mention in numbered.items()}).items():
         mention = numbered[n]
         mention.site = site
         mention.around.sites.add(site)

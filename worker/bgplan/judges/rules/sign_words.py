@@ -79,8 +79,8 @@ _BESIDE_THE_SET = {
     rf"|(?:새?까맣|검)게 (?:탄|타 ?버[린렸]|그을)|화재 ?(?:후|뒤)){_KOREAN_END}",
     ON_FIRE: rf"불바다(?:가 ?[된되])?{_KOREAN_END}",
     "wrecked": r"\b(?:ransacked|trashed|vandali[sz]ed|in (?:a )?shambles|after the (?:explosion|earthquake))\b"
-    r"|(?:(?:난장판|쑥대밭|엉망진창)(?:이 ?[된되])?|(?:엉망이|폐허가) ?[된되]|초토화|어질러진|뒤엎어진|폭발 ?(?:후|뒤|직후))"
-    + _KOREAN_END,
+    r"|(?:(?:난장판|쑥대밭|엉망진창)(?:이 ?[된되])?|(?:엉망이|폐허가) ?[된되]|초토화|어질러진|뒤엎어진"
+    r"|폭발 ?(?:후|뒤|직후))" + _KOREAN_END,
     "flooded": r"\bflooded\b(?! (?:with|by|in) (?!\w* ?water))"
     rf"|(?:(?<![가-힣])물바다(?:가 ?[된되])?|침수|물에 ?잠[긴겼겨]){_KOREAN_END}",
     "bloodstained": rf"피바다(?:가 ?[된되])?{_KOREAN_END}",
@@ -106,8 +106,9 @@ ANY = re.compile(
     r"|goes off|blast|collaps|cave|comes? (?:crashing )?down|ransack|trash|smash|rubble|debris|fallen|flood|water|blood"
     r"|window|furniture|power|back|repair|vandal|shambles|earthquake|stripped|rebuilt|restored|mended|renovated"
     r"|refurbished|reglazed|as new|cleaned|tidied|scrubbed|mopped|spotless"
-    r"|[불탄타폭터잔물피핏혈창잿뚫]|그을|화염|화재|무너|앉|붕괴|부서|빠[진져]|사라진|전[기소]|정전|공사|난장|쑥대|엉망|폐허|초토|어질러"
-    r"|뒤엎|침수|수리|복구|보수|재건|리모델|고[친쳤쳐]|새로|돌아|되찾|말끔|깨끗"
+    r"|[불탄타폭터잔물피핏혈창잿뚫]|그을|화염|화재|무너|앉|붕괴|부서|빠[진져]|사라진"
+    r"|전[기소]|정전|공사|난장|쑥대|엉망|폐허|초토|어질러|뒤엎|침수|수리|복구|보수|재건"
+    r"|리모델|고[친쳤쳐]|새로|돌아|되찾|말끔|깨끗"
 )
 
 # Words before a sign, and after it, by which it does not happen here and now.

@@ -20,10 +20,10 @@ _LINKING = re.compile(
     r"is|are|was|were|has|have|been|looks?|stands?|lies|now|all|as|still|\w+ly|모두|다|이미|완전히|온통|순식간에|새?까맣게"
 )
 # Any set has these.
-_ANYWHERE = frozenset(
-    "room|building|house|wall|roof|floor|door|doorway|front door|back door|counter|desk|bed|aisle|stair|stairs"
-    "|staircase|step|entrance|exit|ground|air|water|ruin|way|surface|bench|tank|plant|site|space|cloud|rock|home"
-    "|cupboard|closet|well|pass|range|block|brush|wood|joint|hold|track|drive|lot|base|center|centre".split("|")
+_ANYWHERE = re.compile(
+    r"room|building|house|home|wall|roof|floor|(?:front |back )?door|doorway|counter|desk|bed|aisle|stair(?:s|case)?"
+    r"|step|entrance|exit|ground|air|water|ruin|way|surface|bench|tank|plant|site|space|cloud|rock|cupboard|closet"
+    r"|well|pass|range|block|brush|wood|joint|hold|track|drive|lot|base|center|centre"
 )
 
 
@@ -55,7 +55,7 @@ def here_of(places: Iterable[tuple[str, Address]]) -> Here:
         nouns.update(term.noun.english for term in terms if term.noun)
         nouns.update(term.text for term in terms[-1:] if not term.noun)
         head, site = address.head, address.site
-        nouns.update(filter(None, [head and head.english, site and site.noun]))
+        nouns.update(filter(None, [head.english if head else "", site.noun if site else ""]))
         families.update([site.family] if site and site.family else head.families or head.usual if head else [])
     return Here(frozenset(words), frozenset(nouns), frozenset(families))
 
@@ -116,7 +116,7 @@ def _mark(term: Term, before: Term | None, here: Here) -> str:
     is_another = before is not None and before.text not in here.words and _says_which(before, noun)
     if noun.english in ("room", "house", "building", "home") and is_another:
         return _ELSEWHERE
-    if noun.english in _ANYWHERE:
+    if _ANYWHERE.fullmatch(noun.english):
         return _OWN if noun.english == "room" and (term.text.isascii() or term.text == "실") else ""
     return _OWN if here.is_called(noun) and not is_another else _ELSEWHERE
 

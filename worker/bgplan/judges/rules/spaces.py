@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from bgplan.judges.rules.addresses import Address, address_of
-from bgplan.judges.rules.prose import terms_in
 from bgplan.judges.rules.indoors import indoor_balance, leaning
+from bgplan.judges.rules.prose import terms_in
 from bgplan.judges.rules.spellings import names_a_place
 from bgplan.judges.rules.vocabulary import LONGEST_LABEL, Noun, plain
 from bgplan.story.index import StoryShot
@@ -152,7 +152,12 @@ def space_of(known: Set, spaces: Sequence[Space]) -> Space:
 
     def likeness(space: Space) -> tuple[bool, ...]:
         head = space.address.head
-        return space.label in borne, space.indoor == known.indoor, bool(head and head.english in known.name), space.is_main
+        return (
+            space.label in borne,
+            space.indoor == known.indoor,
+            bool(head and head.english in known.name),
+            space.is_main,
+        )
 
     return max(spaces, key=likeness)
 

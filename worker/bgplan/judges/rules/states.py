@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from bgplan.judges.rules.arrangements import Furnishing, arranged, without_walls_things
+from bgplan.judges.rules.arrangements import Furnishing, arranged
+from bgplan.judges.rules.bare_looks import without_things
 from bgplan.judges.rules.facing import is_reverse, sides_faced
 from bgplan.judges.rules.looks import building_look, look_in
 from bgplan.judges.rules.placing import Naming, Placed, placed
@@ -34,7 +35,9 @@ def scenery_of(survey: Survey, brief: Brief) -> Scenery:
     standing = {name: known.sets[name].design for name in here if name in known.sets}
     rooms = {name: design.arrangement for name, design in standing.items() if design.arrangement} | arrangements
     looks = {
-        name: _look(survey, where.namings[name], here[name], rooms.get(name), standing[name].look if name in standing else "")
+        name: _look(
+            survey, where.namings[name], here[name], rooms.get(name), standing[name].look if name in standing else ""
+        )
         for name in here
         if name in brief.to_design or name in where.new_sets
     }
@@ -62,7 +65,7 @@ def _look(survey: Survey, namings: Sequence[Naming], here: Here, room: Arrangeme
     """From its first description, or a later one that shows no damage."""
     looks = (look_in(said.description, survey.names) for said in namings)
     look = next(looks, "") or next((look for look in looks if look and not damage_in(look, here)), "")
-    return without_walls_things(look, room, here) if room and look != standing else look
+    return without_things(look, room, here) if room and look != standing else look
 
 
 def _arrangements(

@@ -37,7 +37,9 @@ def survey_of(story: Story) -> Survey:
     spaces = {location: spaces_in(place.label, place.kind) for location, place in given.items()}
     main = {location: space for location, several in spaces.items() for space in several if space.is_main}
     labels = {location: main[location].label if location in main else place.label for location, place in given.items()}
-    spelt = {location: main[location].address if location in main else address_of(labels[location]) for location in given}
+    spelt = {
+        location: main[location].address if location in main else address_of(labels[location]) for location in given
+    }
     addresses = read_addresses(story, spelt)
     indoor = judge_indoor(story, addresses)
     sites = resolve_sites(addresses, {location: place.description for location, place in given.items()})

@@ -18,6 +18,7 @@ _PARTICLE = re.compile(r"(?:들)?(?:이다|에서|으로|[을를이가은는에�
 _COUNTS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve"])
 _DENIED = re.compile(r"\b(?:no|without(?: an?| any)?) $")
 _KOREAN_DENIED = re.compile(r"[가-힣]* ?(?:하나 ?)?없")
+_HOLDS = re.compile(r" of (?!the |an? )(?:[a-z-]+ )?[a-z]+s\b")  # a rack of film cans
 _ENDS_ALIKE = ("고사진", "기사진", "경사진", "밑그림")
 
 
@@ -72,7 +73,9 @@ def _english(words: list[re.Match[str]], last: int) -> Named | None:
     describing = list(takewhile(_describes, before))
     if _DENIED.search(words[first].string[: words[first - len(describing)].start()][-20:]):
         return None
-    names = (" ".join([*reversed(describing[:count]), said]) for count in range(len(describing), -1, -1))
+    names = [" ".join([*reversed(describing[:count]), said]) for count in range(len(describing), -1, -1)]
+    if (holds := _HOLDS.match(words[last].string, words[last].end())) and entry[0] in ("shelf", "low", "tall"):
+        names.insert(0, names[0] + holds[0])
     name = next(name for name in names if len(name) <= LONGEST_THING_NAME)
     return Named(*entry, name, words[first].start(), words[last].end())
 
@@ -88,7 +91,8 @@ def _korean(words: list[re.Match[str]], number: int) -> Named | None:
     things, qualities = _tables()
     word = words[number]
     following = words[number + 1][0] if number + 1 < len(words) else ""
-    if word[0] in _ENDS_ALIKE or (word[0] in qualities and following[:1].isalpha() and len(following) > 1):
+    is_material = word[0] in qualities or word[0].endswith("나무")
+    if word[0] in _ENDS_ALIKE or (is_material and following[:1].isalpha() and len(following) > 1):
         return None
     for end in range(len(word[0]), max(0, len(word[0]) - 4), -1):
         stem = word[0][:end]

@@ -81,7 +81,9 @@ class _Visit:
         if not condition and not ended:
             return None
         index = self.scene.index
-        made = self.known.get((event.set, index, quote, condition)) or change_id(event.set, index, event.shot, sign, quote)
+        made = self.known.get((event.set, index, quote, condition)) or change_id(
+            event.set, index, event.shot, sign, quote
+        )
         ends = tuple(change.id for change in ended)
         change = Change(made, event.set, index, event.shot, condition, quote, lasting=True, large=True, ends=ends)
         self.standing = [*(old for old in self.standing if old not in ended), *[change] * bool(condition)]

@@ -28,7 +28,9 @@ _ANOTHER_VIEW = re.compile(
     r"\b(?:reverse|opposite|later|afterwards?|after(?= (?:an?|the|s?he|they)\b|[,.])|pov|pulls? (?:back|out)"
     r"|wide (?:shot|on))\b|맞은편|반대[편쪽]|시점|(?:잠시|[간난된진]) ?(?:후|뒤)"
 )
-_SAME_VIEW = re.compile(r"\b(?:same (?:moment|angle|shot)|closer|tighter|(?:push|zoom|punch)\w*[ -]in)\b|같은 순간|줌 ?인")
+_SAME_VIEW = re.compile(
+    r"\b(?:same (?:moment|angle|shot)|closer|tighter|(?:push|zoom|punch)\w*[ -]in)\b|같은 순간|줌 ?인"
+)
 # Whoever the camera looks past has their back to it.
 _LOOKED_PAST = re.compile(r"\bover (?:\w+'s shoulder|the shoulder of \w+)|[가-힣]+ (?:어깨|등) ?너머")
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?|[.,;]")
@@ -78,7 +80,7 @@ def _is_a_role(word: str) -> bool:
 def _subject(text: str) -> list[str]:
     """In English, the first phrase after the camera words. In Korean, which puts those last, every word."""
     close = _CLOSE.search(text)
-    if not close or not close[0].isascii() or not text.isascii() and korean.is_korean(text):
+    if not close or not close[0].isascii() or (not text.isascii() and korean.is_korean(text)):
         return list(stems(_CLOSE.sub(" ", text)))
     words: list[str] = []
     for word in [*_WORD.findall(text[close.end() :]), ".", *_WORD.findall(text[: close.start()])]:
