@@ -1,7 +1,7 @@
 """Arrangements as lists: capping them, changing their furniture, and saying what a camera sees."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bgplan.drawing.measures import OVERHEAD, form_of
 from bgplan.messages.arrangement import (
@@ -17,12 +17,14 @@ from bgplan.messages.arrangement import (
 )
 from bgplan.story.ids import SetId
 
+Item = TypeVar("Item")
+
 MOST_PASSAGES = 16  # on one side
 _LOWEST_STOREY, _HIGHEST_STOREY = -99, 999
 
 
 class InFrame(NamedTuple):
-    """Each runs left to right. A row seen end on runs from far to near, and what hangs over the middle comes last."""
+    """Each runs left to right, except that what hangs over the middle comes after what stands in it."""
 
     facing: tuple[Thing, ...]
     left: tuple[Thing, ...]
@@ -33,13 +35,22 @@ class InFrame(NamedTuple):
 def in_frame(arrangement: Arrangement, side: Side) -> InFrame:
     """What the sketch of `side` shows. For a placed room, give the arrangement `as_built`."""
     arrangement, index = capped(arrangement), SIDES.index(side)
-    middle = arrangement.middle[:: 1 if side in ("front", "left") else -1]
-    return InFrame(
-        arrangement.at(side),
-        arrangement.at(SIDES[index - 1]),
-        arrangement.at(SIDES[(index + 1) % 4]),
-        tuple(sorted(middle, key=lambda thing: form_of(thing, "middle") in OVERHEAD)),
-    )
+    row = arrangement.middle[:: 1 if side in ("front", "right") else -1]
+    middle = tuple(sorted(row, key=lambda thing: form_of(thing, "middle") in OVERHEAD))
+    if is_close_view(arrangement, side):
+        return InFrame(tuple(central(arrangement.at(side))), (), (), middle)
+    return InFrame(arrangement.at(side), arrangement.at(SIDES[index - 1]), arrangement.at(SIDES[index - 3]), middle)
+
+
+def is_close_view(arrangement: Arrangement, side: Side) -> bool:
+    """A camera that faces a corridor's long wall has no room to stand back and see its ends."""
+    return arrangement.size == "corridor" and side in ("left", "right")
+
+
+def central(row: Sequence[Item]) -> Sequence[Item]:
+    """As many as a close view holds."""
+    start = max(0, len(row) - MOST_THINGS) // 2
+    return row[start : start + MOST_THINGS]
 
 
 def capped(arrangement: Arrangement) -> Arrangement:

@@ -1,153 +1,74 @@
-"""A level camera that faces one wall, and a pen that draws one thing as that camera sees it."""
+"""Where the camera stands for a sketch. It is level and square to the wall, so upright lines stay upright."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from bgplan.drawing.furnishing import Piece
 from bgplan.drawing.geometry import Rect, Wall
+from bgplan.drawing.measures import AISLE, FLAT, OVERHEAD
+from bgplan.messages.arrangement import RoomSize, Side
 
 FRAME = Rect(0, 0, 960, 540)
-CENTRE, HORIZON = 480, 250
-FOCAL = 680  # about a 26 mm lens
-EYE = 155
-Point = tuple[float, float, float]  # along, out, and up from the floor
-Item = TypeVar("Item")
+_CENTRE_X, _CENTRE_Y = 480, 256  # where the centre of the wall is seen
+_REACH = 435  # from there, sideways, within which a thing is well in frame
+_HIGH_UP = ("high_window", "above", *OVERHEAD)
+
+
+class Stage(NamedTuple):
+    ceiling: int
+    camera_height: int
+    focal: int  # in the frame's units: 750 is a 28 mm lens
+
+
+# A large room is seen from higher up and with a longer lens, or its things would be specks along the horizon.
+STAGES: dict[RoomSize, Stage] = {
+    "tiny": Stage(250, 155, 660),
+    "small": Stage(260, 160, 720),
+    "medium": Stage(280, 172, 820),
+    "large": Stage(340, 230, 1050),
+    "huge": Stage(500, 330, 1150),
+    "corridor": Stage(260, 155, 720),
+}
 
 
 class Camera(NamedTuple):
     wall: Wall
+    aim: int  # the place along the wall that is in the centre of the frame
+    shift: int  # how far to the right of that it stands
     distance: int  # it may stand beyond the opposite wall, which is then taken away, as on a stage
+    ceiling: int
+    height: int
+    focal: int
+
+    @property
+    def vanishing_point(self) -> tuple[float, float]:
+        scale = self.focal / self.distance
+        return _CENTRE_X + self.shift * scale, _CENTRE_Y - (self.height - self.ceiling / 2) * scale
 
 
-class Block(NamedTuple):
-    start: float
-    end: float
-    near: float
-    far: float
-    bottom: float
-    top: float
-    tone: int = 11
-
-
-def grey(tone: int) -> str:
-    """From 0, which is black, to 15."""
-    return f'fill="#{f"{max(0, min(15, tone)):x}" * 3}"'
-
-
-@dataclass(slots=True)
-class Pen:
-    """Its points are measured from one wall. What is drawn later covers what was drawn before."""
-
-    eye: Point
-    turns: int  # from the wall that the camera faces to this one
-    length: int  # of the wall
-    strokes: list[str] = field(default_factory=list)
-
-    def project(self, along: float, out: float, up: float) -> tuple[int, int, float]:
-        """The place in the frame, and the size there of a centimetre."""
-        across, back = along - self.eye[0], self.eye[1] - out
-        if self.turns & 1:
-            across, back = back, -across
-        if self.turns & 2:
-            across, back = -across, -back
-        scale = FOCAL / max(back, 20)
-        return round(CENTRE + across * scale), round(HORIZON + (EYE - up) * scale), scale
-
-    def data(self, points: Iterable[Point]) -> str:
-        parts, last_x, last_y = [], None, None
-        for point in points:
-            x, y, _ = self.project(*point)
-            if last_x is None:
-                parts.append(f"M{x} {y}")
-            else:
-                parts.append(f"V{y}" if x == last_x else f"H{x}" if y == last_y else f"L{x} {y}")
-            last_x, last_y = x, y
-        return "".join(parts)
-
-    def faces(self, tone: int, outlines: Iterable[Sequence[Point]], extra: str = "") -> None:
-        if data := "z".join(map(self.data, outlines)):
-            self.strokes.append(f'<path {grey(tone)}{extra} d="{data}z"/>')
-
-    def lines(self, lines: Iterable[Sequence[Point]], extra: str = "") -> None:
-        if data := "".join(map(self.data, lines)):
-            self.strokes.append(f'<path{extra} d="{data}"/>')
-
-    def panels(self, tone: int, out: float, panels: Iterable[tuple[float, float, float, float]]) -> None:
-        """Upright rectangles that lie along the wall, each as its start, end, bottom and top."""
-        self.faces(tone, (upright(start, end, out, bottom, top) for start, end, bottom, top in panels))
-
-    def block(self, block: Block) -> None:
-        start, end, near, far, bottom, top, tone = block
-        along, out, up = self.eye
-        # Faces square to the camera are lighter than those that run away from it.
-        sideways = self.turns & 1
-        if not bottom <= up <= top:
-            self.faces(tone + 2 if up > top else tone - 3, [level(start, end, near, far, top if up > top else bottom)])
-        if not start <= along <= end:
-            edge = start if along < start else end
-            self.faces(
-                tone - 1 + sideways, [((edge, near, bottom), (edge, far, bottom), (edge, far, top), (edge, near, top))]
-            )
-        if not near <= out <= far:
-            self.faces(tone - sideways, [upright(start, end, near if out < near else far, bottom, top)])
-
-    def blocks(self, blocks: Sequence[Block]) -> None:
-        for block in far_to_near(self.eye, [(block, block) for block in blocks]):
-            self.block(block)
-
-    def drum(
-        self, along: float, out: float, radii: tuple[float, float], heights: tuple[float, float], tone: int
-    ) -> None:
-        """An upright cylinder or cone, by the radius and height of its foot and its head."""
-        (x, foot, scale), (_, head, _) = (self.project(along, out, up) for up in heights)
-        low, high = (max(1, round(radius * scale)) for radius in radii)
-        sag, bulge = (
-            max(1, round(abs(y - HORIZON) * radius * scale / FOCAL))
-            for y, radius in zip((foot, head), radii, strict=True)
-        )
-        self.strokes.append(
-            f'<path {grey(tone)} d="M{x - high} {head}L{x - low} {foot}A{low} {sag} 0 0 0 {x + low} {foot}'
-            f'L{x + high} {head}A{high} {bulge} 0 0 0 {x - high} {head}"/>'
-        )
-        if heights[1] < EYE:
-            self.strokes.append(f'<ellipse {grey(tone + 2)} cx="{x}" cy="{head}" rx="{high}" ry="{bulge}"/>')
-        elif heights[0] > EYE:
-            self.strokes.append(f'<ellipse {grey(15)} cx="{x}" cy="{foot}" rx="{low}" ry="{sag}"/>')
-
-
-def upright(start: float, end: float, out: float, bottom: float, top: float) -> Sequence[Point]:
-    return (start, out, bottom), (end, out, bottom), (end, out, top), (start, out, top)
-
-
-def level(start: float, end: float, near: float, far: float, up: float) -> Sequence[Point]:
-    return (start, near, up), (end, near, up), (end, far, up), (start, far, up)
-
-
-def pen_for(camera: Camera, wall: Wall) -> Pen:
-    along, out = wall.seen(*camera.wall.point(camera.wall.length // 2, camera.distance))
-    return Pen((along, out, EYE), (wall.direction - camera.wall.direction) % 4, wall.length)
-
-
-def far_to_near(eye: Point, items: Sequence[tuple[Block, Item]]) -> list[Item]:
-    """An order in which each may be painted over those before it. The blocks must not run into each other."""
-    waiting, ordered = list(items), []
-    while waiting:
-        hindmost = (
-            index
-            for index, (block, _) in enumerate(waiting)
-            if not any(other is not block and _may_hide(eye, block, other) for other, _ in waiting)
-        )
-        ordered.append(waiting.pop(next(hindmost, 0))[1])
-    return ordered
-
-
-def _may_hide(eye: Point, block: Block, other: Block) -> bool:
-    """It cannot if a plane parts them and the eye is not on its side."""
-    is_parted = False
-    for axis, place in enumerate(eye):
-        low, high, other_low, other_high = block[2 * axis], block[2 * axis + 1], other[2 * axis], other[2 * axis + 1]
-        if high <= other_low or other_high <= low:
-            if place >= high if high <= other_low else place <= low:
-                return False
-            is_parted = True
-    return is_parted
+def camera_for(wall: Wall, side: Side, stage: Stage, pieces: Sequence[Piece], is_close: bool) -> Camera:
+    """As near as shows the whole wall, and at least half of each piece. If `is_close`, the wall's ends may be cut."""
+    seen = [(piece, wall.seen_rect(piece.floor)) for piece in pieces]
+    left, right = 0, wall.length
+    if is_close:
+        left = min((floor.left for _, floor in seen), default=wall.length // 2)
+        right = max((floor.right for _, floor in seen), default=wall.length // 2)
+    aim = (left + right) // 2
+    # From the side, the things in the middle stand one behind another, so the camera steps to the right of them.
+    is_end_on = side in ("left", "right") and any(piece.spot == "middle" for piece in pieces)
+    shift = wall.length // 2 + min(wall.length // 6, wall.length // 2 - AISLE, 200) - aim if is_end_on else 0
+    distance = stage.focal * max((right - left) / (850 if is_close else 720), stage.ceiling / 330)
+    points = []
+    for piece, floor in seen:
+        if piece.spot != side:
+            is_central, out = piece.spot == "middle", floor.centre[1]
+            # The lower half of what stands on the floor may be cut, and nothing that is high up.
+            distance = max(distance, out + (stage.camera_height - 30) * stage.focal / 330)
+            if piece.form in _HIGH_UP:
+                distance = max(distance, out + (stage.ceiling - stage.camera_height) * stage.focal / 190)
+            distance = max(distance, floor.bottom + (stage.focal / 2 if is_central else 60))
+            edges = (floor.left, floor.right) if is_central or piece.form in FLAT else floor.centre[:1]
+            points += [(edge - aim - shift, out) for edge in edges]
+    while any(abs(shift / distance + x / (distance - out)) * stage.focal > _REACH for x, out in points):
+        distance *= 1.02
+    return Camera(wall, aim, shift, round(distance), *stage)

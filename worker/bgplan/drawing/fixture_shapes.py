@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from math import cos, sin, tau
 
-from bgplan.drawing.camera import EYE, Block, Pen, Point, level
 from bgplan.drawing.furniture_shapes import HEAVY, bays
 from bgplan.drawing.geometry import Rect
 from bgplan.drawing.measures import LANDING
+from bgplan.drawing.pen import Block, Pen, Point, level
 
 _STEPS = 11
 _FAINT = ' stroke="#999"'
@@ -50,8 +50,8 @@ def _high_window(pen: Pen, floor: Rect, ceiling: int) -> None:
 
 
 def _view(pen: Pen, floor: Rect, ceiling: int) -> None:
-    _glazed(pen, floor, 45, ceiling - 35, floor.width)
-    pen.panels(14, 0, [(floor.left + 5, floor.right - 5, 50, EYE - 25)])
+    _glazed(pen, floor, 45, min(ceiling - 35, 340), floor.width)
+    pen.panels(14, 0, [(floor.left + 5, floor.right - 5, 50, 130)])
 
 
 def _hung(pen: Pen, floor: Rect, ceiling: int) -> None:
@@ -67,7 +67,7 @@ def _clock(pen: Pen, floor: Rect, ceiling: int) -> None:
 
 
 def _above(pen: Pen, floor: Rect, ceiling: int) -> None:
-    bottom = min(ceiling - 55, 240)
+    bottom = ceiling - 55
     pen.block(Block(floor.left, floor.right, 0, floor.bottom, bottom, bottom + 40, 12))
     pen.lines(
         [
@@ -79,7 +79,7 @@ def _above(pen: Pen, floor: Rect, ceiling: int) -> None:
 
 
 def _pendant(pen: Pen, floor: Rect, ceiling: int) -> None:
-    (along, out), shade = floor.centre, max(205, ceiling - 110)
+    (along, out), shade = floor.centre, max(ceiling - 70, ceiling * 5 // 6)
     pen.lines([((along, out, ceiling), (along, out, shade + 18))])
     pen.drum(along, out, (floor.width / 2, floor.width / 10), (shade, shade + 20), 9)
 
@@ -91,14 +91,17 @@ def _skylight(pen: Pen, floor: Rect, ceiling: int) -> None:
 
 
 def _stairs_up(pen: Pen, floor: Rect, ceiling: int) -> None:
-    start, end, far, height = floor.left + LANDING, floor.right, floor.bottom, min(ceiling, 280)
+    start, end, far, height = floor.left + LANDING, floor.right, floor.bottom, ceiling if ceiling < 400 else 280
     run, rise = (end - start) / _STEPS, height / _STEPS
     steps = [(start + run * step, rise * step) for step in range(_STEPS)]
     if height == ceiling:
         pen.faces(6, [level(start + 2 * run, end, 0, far, ceiling)])
-    pen.faces(14, [level(x, x + run, 0, far, up + rise) for x, up in steps if up + rise < EYE])
+    else:
+        pen.panels(6, 0, [(end - 80, end, height - 2 * rise, height + 190)])
+    pen.faces(14, [level(x, x + run, 0, far, up + rise) for x, up in steps if up + rise < pen.eye[2]])
     risers = [((x, 0, up), (x, far, up), (x, far, up + rise), (x, 0, up + rise)) for x, up in steps if pen.eye[0] < x]
-    pen.faces(10, risers[::-1])
+    for riser in reversed(risers):
+        pen.faces(10, [riser])
     if pen.eye[0] > end:
         pen.faces(10, [((end, 0, 0), (end, far, 0), (end, far, height), (end, 0, height))])
     profile: list[Point] = [point for x, up in steps for point in ((x, far, up), (x, far, up + rise))]
@@ -124,14 +127,13 @@ FIXED: dict[str, tuple[Callable[[Pen, Rect, int], None], int]] = {
     "door": (_door, 150),
     "opening": (_opening, 150),
     "window": (_window, 140),
-    "high_window": (_high_window, -50),
+    "high_window": (_high_window, -92),
     "view": (_view, 170),
     "hung": (_hung, 208),
     "clock": (_clock, 230),
     "above": (_above, -40),
-    "pendant": (_pendant, -25),
+    "pendant": (_pendant, -8),
     "skylight": (_skylight, -1),
     "stairs_up": (_stairs_up, 90),
     "stairs_down": (_stairs_down, 60),
 }
-FLAT = ("door", "opening", "window", "high_window", "view", "hung", "clock", "skylight")

@@ -7,11 +7,10 @@ from typing import NamedTuple, cast
 
 from bgplan.drawing.arrangements import capped
 from bgplan.drawing.geometry import Rect, Wall, wall_of
-from bgplan.drawing.measures import AISLE, GAP, MEASURES, OVERHEAD, Measure, form_of, least_length, spread
+from bgplan.drawing.measures import AISLE, GAP, MEASURES, OVERHEAD, ROUND, Measure, form_of, least_length, spread
 from bgplan.messages.arrangement import PASSAGES, SPOTS, Arrangement, Side, Spot, Thing, ThingKind
 from bgplan.story.layout import Doorway, PlacedRoom
 
-_ROUND = ("round", "round_table", "plant", "pendant")
 _MOST_ROUNDS = 12  # of leaving one thing out, or moving things past a door, on one wall
 
 
@@ -172,4 +171,4 @@ def _in_the_middle(front: Wall, things: Sequence[Thing]) -> list[Piece]:
 
 
 def _depth(form: str, width: int) -> int:
-    return width if form in _ROUND else MEASURES[form].depth
+    return width if form in ROUND else MEASURES[form].depth

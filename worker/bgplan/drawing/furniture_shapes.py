@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from math import cos, sin, tau
 
-from bgplan.drawing.camera import Block, Pen, grey
 from bgplan.drawing.geometry import Rect
+from bgplan.drawing.measures import chairs
+from bgplan.drawing.pen import Block, Pen, grey
+from bgplan.drawing.svg import group, path
 
 HEAVY = ' stroke-width="2.5"'
 _GOODS = (13, 20, 9, 24, 11, 16, 22)  # the sizes of what stands on shelves
@@ -95,16 +97,35 @@ def _chair(pen: Pen, floor: Rect) -> None:
     pen.blocks([Block(start, end, near, near + 5, 41, 92, 10), Block(start, end, near + 5, far, 41, 47, 11)])
 
 
+def _chairs(pen: Pen, floor: Rect) -> None:
+    for chair in sorted(chairs(floor), key=lambda chair: -abs(chair.centre[0] - pen.eye[0])):
+        _chair(pen, chair)
+
+
+def _bench(pen: Pen, floor: Rect) -> None:
+    _legs(pen, floor.grown(-4), 40, 6)
+    pen.block(Block(floor.left, floor.right, floor.top, floor.bottom, 39, 46, 11))
+
+
+def _pile(pen: Pen, floor: Rect) -> None:
+    boxes = bays(floor.left, floor.right, max(55, floor.width / 3), 2)
+    lower = [
+        Block(left, right, floor.top, floor.bottom, 0, 46, 10 + index % 2) for index, (left, right) in enumerate(boxes)
+    ]
+    upper = [Block(left + 5, right - 3, floor.top + 2, floor.bottom - 8, 46, 86, 12) for left, right in boxes[::2]]
+    pen.blocks(lower + upper)
+
+
 def _bed(pen: Pen, floor: Rect) -> None:
     start, near, end, far = floor
     pen.blocks(
         [
-            Block(start, start + 6, near, far, 0, 95, 9),
+            Block(start, start + 6, near, far, 0, 80, 9),
             Block(start + 6, end - 6, near, far, 10, 28, 9),
             Block(start + 6, start + 62, near, far, 28, 48, 13),
             Block(start + 62, end - 6, near, far, 28, 51, 11),
             Block(start + 12, start + 48, near + 16, far - 16, 48, 59, 14),
-            Block(end - 6, end, near, far, 0, 60, 9),
+            Block(end - 6, end, near, far, 0, 42, 9),
         ]
     )
 
@@ -123,11 +144,11 @@ def _plant(pen: Pen, floor: Rect) -> None:
     for lean, length in ((-0.085, 62), (0.09, 66), (-0.045, 92), (0.05, 88), (0.003, 112)):
         tip_x, tip_y = length * scale * sin(tau * lean), -length * scale * cos(tau * lean)
         bend_x, bend_y = -tip_y * 0.22, tip_x * 0.22
-        leaves.append(
-            f'<path d="M{x} {y}q{round(tip_x * 0.6 + bend_x)} {round(tip_y * 0.6 + bend_y)} {round(tip_x)} {round(tip_y)}'
-            f'Q{round(x + tip_x * 0.6 - bend_x)} {round(y + tip_y * 0.6 - bend_y)} {x} {y}"/>'
+        one, other = (
+            f"{round(x + tip_x * 0.6 + side * bend_x)} {round(y + tip_y * 0.6 + side * bend_y)}" for side in (1, -1)
         )
-    pen.strokes.append(f"<g {grey(9)}>{''.join(leaves)}</g>")
+        leaves.append(path(f"M{x} {y}Q{one} {round(x + tip_x)} {round(y + tip_y)}Q{other} {x} {y}"))
+    pen.strokes.append(group(grey(9), "".join(leaves)))
 
 
 def _fence(pen: Pen, floor: Rect) -> None:
@@ -144,6 +165,9 @@ STANDING: dict[str, tuple[Callable[[Pen, Rect], None], int]] = {  # with the hei
     "round_table": (_round_table, 76),
     "seat": (_seat, 86),
     "chair": (_chair, 92),
+    "chairs": (_chairs, 92),
+    "bench": (_bench, 46),
+    "pile": (_pile, 86),
     "bed": (_bed, 70),
     "round": (_round, 92),
     "plant": (_plant, 140),

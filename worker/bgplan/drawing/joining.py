@@ -14,7 +14,7 @@ from bgplan.story.ids import SetId
 from bgplan.story.layout import Doorway, Layout, PlacedRoom
 
 # What a position costs, in centimetres by which the new room's door may be slid to avoid it.
-_HIDDEN_DOOR, _RAGGED_EDGE, _SECOND_MEETING = 1000, 130, -1500
+_HIDDEN_DOOR, _SLIVER, _RAGGED_EDGE, _SECOND_MEETING = 1000, 1200, 130, -1500
 _ENOUGH_CHOICES = 4
 _PORCH = 60  # the floor just outside a door
 _NARROWEST = 240  # of all rooms
@@ -124,11 +124,19 @@ def _positions(
         if margin <= offset <= own.length - margin and not any(map(floor.overlaps, floors)):
             room = replace(guest.room, x=floor.left, y=floor.top, width=floor.width, depth=floor.height, turns=turns)
             cost = abs(offset - entrance.offset) + _RAGGED_EDGE * len({start, start + own.length} - edges)
+            cost += _SLIVER * any(_leaves_sliver(floor, other) for other in floors)
             cost += _door_costs(host.way.to, room, entrance, exit_, neighbours, floors)
             if entrance.is_added:
                 cost += _RAGGED_EDGE * (len(guest.arrangement.at(entrance.side)) if guest.arrangement else 0)
                 cost += _RAGGED_EDGE * (entrance.side == "front") + (turns != 0)
             yield _Position(cost, room, entrance, offset)
+
+
+def _leaves_sliver(floor: Rect, other: Rect) -> bool:
+    """Whether two walls would face each other across a gap too narrow to be anything."""
+    across = max(floor.left - other.right, other.left - floor.right)
+    down = max(floor.top - other.bottom, other.top - floor.bottom)
+    return min(across, down) < 0 < max(across, down) < _PORCH
 
 
 def _door_costs(

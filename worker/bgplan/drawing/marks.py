@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bgplan.drawing.geometry import Rect, around
 from bgplan.drawing.numerals import numeral, numeral_width
-from bgplan.drawing.svg import disc, path, rounded, text
+from bgplan.drawing.svg import disc, group, path, rounded, text
 from bgplan.drawing.symbols import INK, LINE
 
 MARKS = 'fill="none" stroke-width="2.6" stroke-linecap="round" stroke-linejoin="round"'  # for the group that holds them
@@ -46,10 +46,9 @@ def storey_mark(storey: int, x: int, y: int) -> str:
 
 def camera(initial: str, x: int, y: int, direction: int) -> str:
     lens = path("M0-12L-30-58A66 66 0 0 1 30-58z", f'fill="{_RED}" opacity=".17"') + path("M0-8l-13-21h26z")
-    return (
-        f'<g fill="{_RED}"><g transform="translate({x} {y})rotate({90 * direction})">{lens}</g>{path(disc(x, y, 17))}</g>'
-        + text(initial, x, y + 7, 'fill="#fff" font-size="19" font-weight="700" text-anchor="middle"')
-    )
+    body = group(f'transform="translate({x} {y})rotate({90 * direction})"', lens) + path(disc(x, y, 17))
+    letter = text(initial, x, y + 7, 'fill="#fff" font-size="19" font-weight="700" text-anchor="middle"')
+    return group(f'fill="{_RED}"', body) + letter
 
 
 def clearest(places: Iterable[Rect], taken: Sequence[Rect]) -> Rect:

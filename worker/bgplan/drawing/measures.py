@@ -1,9 +1,9 @@
 """How large things are, in centimetres, and how a row of them shares a wall."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bgplan.drawing.geometry import Rect
 from bgplan.messages.arrangement import Spot, Thing
 
 GAP = 10  # the least between two things, or a thing and a corner
@@ -34,6 +34,9 @@ MEASURES = {
     "round_table": Measure(70, 100, 100, 100),
     "seat": Measure(80, 150, 210, 70),
     "chair": Measure(46, 50, 50, 50),
+    "chairs": Measure(80, 120, 200, 48),
+    "bench": Measure(80, 150, 260, 42),
+    "pile": Measure(55, 110, 170, 55),
     "bed": Measure(160, 200, 200, 100),
     "round": Measure(45, 70, 70, 70),
     "plant": Measure(45, 65, 65, 65),
@@ -44,6 +47,8 @@ MEASURES = {
     "pendant": Measure(20, 50, 50, 50),
     "skylight": Measure(20, 120, 180, 90),
 }
+FLAT = ("door", "opening", "window", "high_window", "view", "hung", "clock", "skylight")
+ROUND = ("round", "round_table", "plant", "pendant")
 OVERHEAD = ("pendant", "skylight")
 _IN_THE_MIDDLE = {
     "hung": "pendant",
@@ -52,19 +57,38 @@ _IN_THE_MIDDLE = {
     "high_window": "skylight",
     "view": "skylight",
 }
+# By the last word of a name, for things that their kind's usual shape would misrepresent.
 _VARIETIES = {
-    "seat": (re.compile(r"(chair|stool)$", re.IGNORECASE), "chair"),
-    "round": (re.compile(r"\btables?$", re.IGNORECASE), "round_table"),
-    "table": (re.compile(r"\bround\b", re.IGNORECASE), "round_table"),
-    "hung": (re.compile(r"\bclock$", re.IGNORECASE), "clock"),
+    ("seat", "chair"): "chair",
+    ("seat", "armchair"): "chair",
+    ("seat", "stool"): "chair",
+    ("seat", "chairs"): "chairs",
+    ("seat", "stools"): "chairs",
+    ("seat", "seats"): "chairs",
+    ("seat", "bench"): "bench",
+    ("seat", "benches"): "bench",
+    ("round", "table"): "round_table",
+    ("round", "tables"): "round_table",
+    ("hung", "clock"): "clock",
+    **{(kind, word): "pile" for kind in ("low", "tall") for word in ("boxes", "crates", "sacks", "cartons")},
 }
 
 
 def form_of(thing: Thing, spot: Spot) -> str:
     if spot == "middle" and thing.kind in _IN_THE_MIDDLE:
         return _IN_THE_MIDDLE[thing.kind]
-    variety = _VARIETIES.get(thing.kind)
-    return variety[1] if variety and variety[0].search(thing.name) else thing.kind
+    words = thing.name.lower().split() or [""]
+    if thing.kind == "table" and "round" in words:
+        return "round_table"
+    return _VARIETIES.get((thing.kind, words[-1]), thing.kind)
+
+
+def chairs(floor: Rect) -> list[Rect]:
+    """The single ones of a row, which runs from left to right."""
+    count = max(2, floor.width // 58)
+    width = min(46, floor.width // count - 4)
+    lefts = (floor.left + (floor.width - width) * index // (count - 1) for index in range(count))
+    return [floor._replace(left=left, right=left + width) for left in lefts]
 
 
 def least_length(row: Sequence[Measure]) -> int:

@@ -85,13 +85,12 @@ def _marks(
         mine = taken[set_id]
         if notes:
             drawn.append(cameras_of(shown, notes.cameras.get(set_id, ()), notes.words, mine))
-        x, y, name = _number_place(shown, notes.names.get(set_id, "") if notes else "", mine)
-        drawn.append(marks.badge(shown.placed.area, x, y, shown.placed.turns if shown.room.arrangement else None))
-        written.append(name)
-        if notes:
             near = page.within(floor_of(shown.placed).grown(2 * MARGIN))
             others = [rect for other in near if other != set_id for rect in (near[other], *taken[other])]
             written.append(names_of(shown, rooms, mine, others))
+        x, y, name = _number_place(shown, notes.names.get(set_id, "") if notes else "", mine)
+        drawn.append(marks.badge(shown.placed.area, x, y, shown.placed.turns if shown.room.arrangement else None))
+        written.append(name)
     return "".join(drawn) + group(f'fill="#43474f" font-size="{SIZE}" text-anchor="middle"', "".join(written))
 
 
@@ -103,7 +102,7 @@ def _number_place(shown: Shown, name: str, taken: list[Rect]) -> tuple[int, int,
         if width < shown.placed.width - 30 and not any(map(place.overlaps, taken)):
             taken.append(place)
             x = place.centre[0]
-            written = label(lines, False, around(x, place.bottom - height // 2, width, height))
+            written = label(around(x, place.bottom - height // 2, width, height), lines)
             return x, place.top + _BADGE // 2, group(f'fill="{INK}" font-weight="700"', written)
     taken.append(marks.clearest(central_places(shown.placed, _BADGE, _BADGE), taken))
     return *taken[-1].centre, ""
@@ -112,7 +111,7 @@ def _number_place(shown: Shown, name: str, taken: list[Rect]) -> tuple[int, int,
 def _headings(sheet: Sheet, notes: Notes | None) -> str:
     drawn = []
     for storey, frame in sheet.storeys.items():
-        x, y = frame.left + MARGIN - HALF_WALL, frame.top + 56
+        x, y = frame.left + MARGIN - HALF_WALL, frame.top + 50
         if notes:
             name = notes.words.storey.format(storey) if storey > 0 else notes.words.basement.format(1 - storey)
             drawn.append(text(name, x, y + 10, f'fill="{LINE}" font-size="30" font-weight="700"'))

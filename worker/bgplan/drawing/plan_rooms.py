@@ -38,7 +38,7 @@ class Shown:
 def things_of(shown: Shown, rooms: Mapping[SetId, Shown]) -> str:
     """For a group with a white fill and thin lines, over the walls."""
     drawn: defaultdict[str, list[str]] = defaultdict(list)
-    for piece in sorted(shown.pieces, key=lambda piece: piece.form in OVERHEAD):
+    for piece in sorted(shown.pieces, key=lambda piece: piece.form not in OVERHEAD):
         rect = wall_of(shown.placed, piece.spot).seen_rect(piece.floor)
         rect = rect._replace(top=max(rect.top, symbols.HALF_WALL))
         if piece.form == "stairs" and piece.doorway:
@@ -80,7 +80,7 @@ def _door(shown: Shown, doorway: Doorway, rooms: Mapping[SetId, Shown]) -> str:
         return ""
     half = MEASURES[doorway.kind].usual // 2
     start, end = doorway.offset - half, doorway.offset + half
-    gap = symbols.threshold(start, end, shown.colour if far_side(shown, doorway, rooms) else "#fff")
+    gap = symbols.threshold(start, end, shown.colour if far_side(shown, doorway, rooms) else None)
     if doorway.kind == "opening":
         return gap + symbols.lintel(start, end)
     return gap + symbols.swing(start, end, 2 * doorway.offset < wall_of(shown.placed, doorway.side).length)

@@ -12,7 +12,7 @@ from bgplan.story.ids import SetId
 from bgplan.story.layout import Layout, PlacedRoom
 
 MARGIN = 120  # round a storey, for the numbers that doors bear
-_HEADING = 70
+_HEADING = 50
 _LEAST_FILLED = 0.4  # of a storey's extent, below which its wings are moved together
 
 
@@ -68,25 +68,39 @@ def _wings(storey: Layout) -> list[Layout]:
 
 def _packed(rects: Sequence[Rect], gap: int) -> list[tuple[int, int]]:
     """How far to move each, so that they stand in order, in rows that best fill a landscape page."""
-    if not rects:
-        return []
+    if len(rects) < 2:
+        return [(-rect.left, -rect.top) for rect in rects]
     side = isqrt(sum((rect.width + gap) * (rect.height + gap) for rect in rects))
-    choices = [_in_rows(rects, gap, side * tenths // 10) for tenths in (30, 20, 17, 14, 12, 10)]
+    choices = [_in_rows(rects, gap, side * tenths // 10) for tenths in (10, 12, 14, 17, 20, 30)]
     return min(choices, key=lambda shifts: _cost(bounds(map(lambda rect, shift: rect.moved(*shift), rects, shifts))))
 
 
 def _in_rows(rects: Sequence[Rect], gap: int, width: int) -> list[tuple[int, int]]:
-    shifts, x, y, bottom = [], 0, 0, 0
+    """Each goes as high as it can, and then as far left, so short ones stack up beside a tall one."""
+    shifts: list[tuple[int, int]] = []
+    skyline: list[Rect] = []
     for rect in rects:
-        if x and x + rect.width > width:
-            x, y = 0, bottom + gap
+        lefts = [0, *(other.right for other in skyline if other.right + rect.width <= width)]
+        y, x = min(
+            (
+                max(
+                    (other.bottom for other in skyline if other.left < x + rect.width + gap and x < other.right),
+                    default=0,
+                ),
+                x,
+            )
+            for x in lefts
+        )
         shifts.append((x - rect.left, y - rect.top))
-        x, bottom = x + rect.width + gap, max(bottom, y + rect.height)
+        taken = Rect(x, y, x + rect.width + gap, y + rect.height + gap)
+        before = [other._replace(right=min(other.right, x)) for other in skyline if other.left < x]
+        after = [other._replace(left=max(other.left, taken.right)) for other in skyline if other.right > taken.right]
+        skyline = [*before, taken, *after]
     return shifts
 
 
 def _cost(extent: Rect) -> int:
-    return max(2 * extent.width, 3 * extent.height)
+    return max(3 * extent.width, 4 * extent.height) + extent.width + extent.height
 
 
 def _extent(rooms: Layout) -> Rect:

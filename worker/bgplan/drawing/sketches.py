@@ -1,77 +1,75 @@
 """A grey perspective view of one side of a room, as SVG."""
 
 from collections.abc import Sequence
+from math import cos, sin, tau
 
-from bgplan.drawing.camera import CENTRE, FOCAL, FRAME, Block, Camera, Pen, far_to_near, level, pen_for, upright
-from bgplan.drawing.fixture_shapes import FIXED, FLAT
+from bgplan.drawing.arrangements import central, is_close_view
+from bgplan.drawing.camera import FRAME, STAGES, Camera, camera_for
+from bgplan.drawing.fixture_shapes import FIXED
 from bgplan.drawing.furnishing import Piece, furnished
 from bgplan.drawing.furniture_shapes import STANDING
-from bgplan.drawing.geometry import Rect, Wall, around, wall_of
+from bgplan.drawing.geometry import Rect, around, wall_of
 from bgplan.drawing.marks import clearest
-from bgplan.drawing.measures import LANDING
+from bgplan.drawing.measures import FLAT, LANDING, ROUND
 from bgplan.drawing.outlines import outline
+from bgplan.drawing.pen import Block, Pen, Point, far_to_near, level, pen_for, upright
 from bgplan.drawing.rooms import Room
 from bgplan.drawing.svg import FONTS, box, group, path, picture, rounded, text, text_width
-from bgplan.messages.arrangement import SIDES, RoomSize, Side
+from bgplan.messages.arrangement import SIDES, Side
 from bgplan.story.layout import PlacedRoom
 
-_CEILINGS: dict[RoomSize, int] = {"tiny": 250, "small": 260, "medium": 280, "large": 340, "huge": 520, "corridor": 260}
 _SCALE = 4 / 3  # to 1280 by 720
 _NAME = 17
+_CIRCLE = [(cos(tau * step / 10), sin(tau * step / 10)) for step in range(10)]
 
 
 def sketch(placed: PlacedRoom | None, room: Room, side: Side, labelled: bool = False) -> str | None:
-    """All that `in_frame` lists is in it, and nothing else. None outdoors, or with no arrangement."""
+    """It shows what `in_frame` lists. None outdoors, or with no arrangement."""
     if not room.indoor or room.arrangement is None:
         return None
     placed = placed or outline(room)
-    behind, ceiling = SIDES[SIDES.index(side) - 2], _CEILINGS[room.arrangement.size]
-    pieces = [piece for piece in furnished(placed, room.arrangement) if piece.spot != behind]
-    camera = _camera(wall_of(placed, side), side, ceiling, pieces)
-    pen = pen_for(camera, camera.wall)
-    _shell(pen, camera, ceiling)
-    floors = [camera.wall.seen_rect(piece.floor) for piece in pieces]
-    shadows = [floor.grown(3) for piece, floor in zip(pieces, floors, strict=True) if piece.form in STANDING]
-    outlines = [level(floor.left, floor.right, floor.top, floor.bottom, 0) for floor in shadows]
-    pen.faces(0, outlines, ' opacity=".14" stroke="none"')
-    solids = [
-        (_bulk(piece, floor, ceiling), piece)
-        for piece, floor in zip(pieces, floors, strict=True)
-        if piece.form not in FLAT
-    ]
+    wall, behind = wall_of(placed, side), SIDES[SIDES.index(side) - 2]
+    pieces = framed = [piece for piece in furnished(placed, room.arrangement) if piece.spot != behind]
+    if is_close := is_close_view(room.arrangement, side):
+        facing, middle = ([piece for piece in pieces if piece.spot == spot] for spot in (side, "middle"))
+        framed = [*central(facing), *middle]
+    camera = camera_for(wall, side, STAGES[room.arrangement.size], framed, is_close)
+    pen = pen_for(camera, wall)
+    seen = [(piece, wall.seen_rect(piece.floor)) for piece in pieces]
+    seen = [(piece, floor) for piece, floor in seen if not is_close or _is_in_view(pen, floor)]
+    _shell(pen, camera)
+    pen.faces(
+        0, [_shadow(piece, floor) for piece, floor in seen if piece.form in STANDING], ' opacity=".13" stroke="none"'
+    )
+    solids = [(_bulk(piece, floor, camera.ceiling), piece) for piece, floor in seen if piece.form not in FLAT]
     names = []
-    for piece in [piece for piece in pieces if piece.form in FLAT] + far_to_near(pen.eye, solids):
-        wall = wall_of(placed, piece.spot)
-        own = pen_for(camera, wall)
-        names.append((piece.thing.name, _draw(own, piece, wall.seen_rect(piece.floor), ceiling)))
-        pen.strokes += own.strokes
+    for piece in [piece for piece, _ in seen if piece.form in FLAT] + far_to_near(pen.eye, solids):
+        own_wall = wall_of(placed, piece.spot)
+        own_pen = pen_for(camera, own_wall)
+        place = _draw(own_pen, piece, own_wall.seen_rect(piece.floor), camera.ceiling)
+        pen.strokes += own_pen.strokes
+        if labelled and piece in framed:
+            names.append((piece.thing.name, place))
     lines = 'fill="none" stroke="#333" stroke-width="1.1" stroke-linejoin="round"'
-    return picture(FRAME, _SCALE, group(lines, "".join(pen.strokes)) + (_labels(names) if labelled else ""))
+    return picture(FRAME, _SCALE, group(lines, "".join(pen.strokes)) + _labels(names))
 
 
-def _camera(wall: Wall, side: Side, ceiling: int, pieces: Sequence[Piece]) -> Camera:
-    """As near as shows the whole wall, and at least half of each thing before it."""
-    share = 0.7 if wall.length < 3 * ceiling else 0.92
-    distance = max(wall.length * FOCAL / (share * FRAME.width), (ceiling - 135) * FOCAL / 200, 440)
-    for piece in pieces:
-        if piece.spot != side:
-            floor = wall.seen_rect(piece.floor)
-            offsets = [abs(edge - wall.length / 2) for edge in (floor.left, floor.right)]
-            offset = max(offsets) if piece.form in FLAT or piece.spot == "middle" else sum(offsets) / 2
-            nearest = 340 if piece.spot == "middle" else 50
-            distance = max(distance, floor.centre[1] + max(220, offset * FOCAL / (CENTRE - 50)), floor.bottom + nearest)
-    return Camera(wall, round(distance))
+def _is_in_view(pen: Pen, floor: Rect) -> bool:
+    if floor.bottom > pen.eye[1] - 50:
+        return False
+    return pen.project(floor.right, floor.top, 0)[0] > 0 and pen.project(floor.left, floor.top, 0)[0] < FRAME.right
 
 
-def _shell(pen: Pen, camera: Camera, ceiling: int) -> None:
-    width = camera.wall.length
+def _shell(pen: Pen, camera: Camera) -> None:
+    width, ceiling = camera.wall.length, camera.ceiling
     # Near enough for the walls, the floor and the ceiling to run out of the frame.
     near = camera.distance - 110
     pen.strokes.append(path(box(*FRAME), 'fill="#f7f7f7" stroke="none"'))
     pen.faces(12, [level(0, width, 0, near, 0)])
-    tile = max(60, width // 12, camera.distance // 16)
-    across = [((0, out, 0), (width, out, 0)) for out in range(tile, camera.distance - 300, tile)]
-    away = [((along, 0, 0), (along, near, 0)) for along in range(width // 2 % tile or tile, width, tile)]
+    tile = max(60, camera.distance // 16)
+    across = [((0, out, 0), (width, out, 0)) for out in range(tile, camera.distance * 2 // 3, tile)]
+    alongs = range(camera.aim - 7 * tile, camera.aim + 8 * tile, tile)
+    away = [((along, 0, 0), (along, near, 0)) for along in alongs if 0 < along < width]
     pen.lines(across + away, ' stroke="#bbb"')
     pen.faces(
         13, [((along, 0, 0), (along, near, 0), (along, near, ceiling), (along, 0, ceiling)) for along in (0, width)]
@@ -79,6 +77,13 @@ def _shell(pen: Pen, camera: Camera, ceiling: int) -> None:
     pen.faces(14, [upright(0, width, 0, 0, ceiling)])
     rails = [((0, near, up), (0, 0, up), (width, 0, up), (width, near, up)) for up in (10, ceiling - 8)]
     pen.lines(rails, ' stroke="#aaa"')
+
+
+def _shadow(piece: Piece, floor: Rect) -> Sequence[Point]:
+    if piece.form not in ROUND:
+        return level(floor.left - 3, floor.right + 3, floor.top, floor.bottom + 3, 0)
+    (along, out), radius = floor.centre, floor.width / 2
+    return [(along + radius * x, out + radius * y, 0) for x, y in _CIRCLE]
 
 
 def _bulk(piece: Piece, floor: Rect, ceiling: int) -> Block:

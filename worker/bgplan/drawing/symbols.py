@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import cos, sin, tau
 
 from bgplan.drawing.geometry import Rect
-from bgplan.drawing.measures import LANDING
+from bgplan.drawing.measures import LANDING, chairs
 from bgplan.drawing.svg import box, disc, path, rounded
 
 HALF_WALL = 7
@@ -19,10 +19,11 @@ def symbol(form: str, rect: Rect) -> str:
     return _SYMBOLS[form](rect)
 
 
-def threshold(start: int, end: int, colour: str) -> str:
-    """A gap in the wall."""
-    jambs = f"M{start} -8v16M{end} -8v16"
-    return path(box(start, -8, end, 8), f'fill="{colour}" stroke="none"') + path(jambs)
+def threshold(start: int, end: int, colour: str | None) -> str:
+    """A gap in the wall, with the floor's colour running through it, or a sill if nothing is drawn beyond it."""
+    if colour is None:
+        return path(box(start, -HALF_WALL, end, HALF_WALL))
+    return path(box(start, -HALF_WALL - 2, end, HALF_WALL + 2), f'fill="{colour}" stroke="none"')
 
 
 def swing(start: int, end: int, hinged_left: bool) -> str:
@@ -105,8 +106,11 @@ def _fence(rect: Rect) -> str:
 
 
 def _pendant(rect: Rect) -> str:
+    """The reach of its light, so that it still shows round a table that stands under it."""
     x, y = rect.centre
-    return path(disc(x, y, rect.width // 2) + f"M{x - 6} {y}h12m-6-6v12", _OVERHEAD)
+    return path(
+        disc(x, y, rect.width + 6) + f"M{x - 6} {y}h12m-6-6v12", 'fill="none" stroke="#c9ad62" stroke-dasharray="7 6"'
+    )
 
 
 _SYMBOLS: dict[str, Callable[[Rect], str]] = {
@@ -120,6 +124,9 @@ _SYMBOLS: dict[str, Callable[[Rect], str]] = {
     "round_table": lambda rect: path(disc(*rect.centre, min(rect.width, rect.height) // 2), _WOOD),
     "seat": _seat,
     "chair": _seat,
+    "chairs": lambda rect: "".join(map(_seat, chairs(rect))),
+    "bench": lambda rect: rounded(rect, 5, _CLOTH),
+    "pile": _shelf,
     "bed": _bed,
     "round": _round,
     "plant": _plant,
