@@ -12,14 +12,14 @@ from tests.chaos.run import run
 from tests.chaos.scenarios import CLUSTER, FULL
 from tests.support.worker_process import forget_settings
 
-_FEWEST_EPISODES = 50  # Each fault needs one that is sent only once.
+_FEWEST_EPISODES = 60  # Each fault needs one that is sent only once.
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cluster", action="store_true")
-    parser.add_argument("--episodes", type=int)
+    parser.add_argument("--episodes", type=int, help="how many good messages to send")
     arguments, started = parser.parse_args(), time.monotonic()
     scenario = CLUSTER if arguments.cluster else FULL
     if arguments.episodes is not None:

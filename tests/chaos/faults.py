@@ -13,7 +13,6 @@ from tests.support.waiting import wait_until
 FLAPS = BROKER_DELIVERY_LIMIT + 5
 # Erlang takes a minute to give up on a silent node, and a worker may wait out a connection or two on top.
 RECOVERY_SECONDS = 240
-REPLICATION_LAG_SECONDS = 1
 
 
 def worker_killed(site, seat, hold):
@@ -74,11 +73,22 @@ def majority_lost(site, seat, hold):
 
 
 def store_failed_over(site, seat, hold):
-    """The replica misses the last writes, and the workers are left connected to a server that takes no more."""
-    refused = site.redis.refused_writes()
-    site.redis.fail_over(REPLICATION_LAG_SECONDS)
-    hold.released = True
-    wait_until(lambda: site.redis.refused_writes() > refused, describe=lambda: "no write was refused")
+    """The standby is promoted, so the commits that were under way never happened."""
+    paused = _crash_amid_commits(site, seat, hold)
+    try:
+        paused()
+    finally:
+        site.database.promote()
+        site.database.add_standby()
+
+
+def store_restarted(site, seat, hold):
+    """The primary recovers, so the commits that were under way did happen."""
+    paused = _crash_amid_commits(site, seat, hold)
+    try:
+        paused()
+    finally:
+        site.database.primary.start()
 
 
 def connections_cut(site, seat, hold):
@@ -116,6 +126,19 @@ def provider_partly_down(site, seat, hold):
 
 def provider_out_of_credit(site, seat, hold):
     _outage(site, seat, hold, wire_faults.out_of_credit(), seconds=0)
+
+
+def _crash_amid_commits(site, seat, hold):
+    """The primary dies holding commits that its standby never got, and whose workers never heard back."""
+    database, paused = site.database, seat.expecting("store_unavailable")
+    database.standby.stop()
+    hold.released = True
+    try:
+        wait_until(lambda: database.primary.execute("SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'"))
+    finally:
+        database.primary.crash()
+        database.standby.start()
+    return paused
 
 
 def _restart(site, seat, end):

@@ -1,51 +1,60 @@
-"""The verdict on a run."""
+"""The verdict on a run. No fault excuses anything."""
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile
 
+from bgplan.store.overview import EpisodeStatus
 from tests.chaos.outcomes import Outcomes
+from tests.chaos.workload import FIRE, NEW_LOOK, NEW_TIME, Workload
 
 # A worker logs these only for a bug of its own.
-BUG_EVENTS = ("unexpected_error", "worker_crashed", "episode_rejected", "not_json")
+BUG_EVENTS = (
+    "unexpected_error",
+    "worker_crashed",
+    "episode_rejected",
+    "plan_unpublishable",
+    "stored_entry_unreadable",
+    "not_json",
+)
 _SHOWN = 5
 
 
 @dataclass
 class Ledger:
+    work: Workload
     outcomes: Outcomes
+    stored: Sequence[EpisodeStatus]  # once the workers have stopped
     planned_faults: dict[str, int]
     landed_faults: Counter
     replies: Counter  # "broken" and "sound"
     calls: int
-    fewest_calls: int
+    clean_calls: int
     events: Counter  # of every worker's log, by name
     most_returns: int
     bad_exits: list
-    revised: Sequence = ()  # each episode's revisions
-    corrected: Sequence = ()  # each episode, its corrections and its revision
-    seasons: Sequence = ()
-    in_failover: Collection = ()  # names of those that were being planned while the store lost writes
-    refused_writes: int = 0
     most_calls: float | None = None
 
     def offences(self):
         """Every list must be empty."""
         outcomes, missed = self.outcomes, Counter(self.planned_faults) - self.landed_faults
+        histories = outcomes.histories()
+        is_costly = self.calls > (self.most_calls or math.inf) * self.clean_calls
         return {
             "lost": outcomes.lost(),
             "invalid plans": outcomes.invalid_plans(),
-            "good episodes dead-lettered": outcomes.good_dead_lettered(excused=self._without_their_plan()),
+            "good messages dead-lettered": outcomes.good_dead_lettered(),
             "bad episodes not explained": outcomes.bad_unexplained(),
-            "repeats with another request_id": outcomes.with_several_request_ids(),
-            "latest plans not kept": self._unexcused(self._not_kept()),
-            "corrections that did not stand": self._unexcused(self._uncorrected()),
-            "series with a gap": self._unexcused(self._before_gaps()),
-            "calls over the limit": [self.calls]
-            if self.calls > (self.most_calls or math.inf) * self.fewest_calls
-            else [],
+            "plans that can't be told apart": [name for name, plans in histories.items() if _are_confusable(plans)],
+            "plans not built on the one before": [name for name, plans in histories.items() if not _is_one_line(plans)],
+            "newest plans that the store lacks": self._unlike_the_store(histories),
+            "corrections that did not stand": self._uncorrected(),
+            "episodes with a gap": self._with_gaps(),
+            "episodes out of date": self._out_of_date(),
+            "episodes replanned for nothing": self._needlessly_replanned(histories),
+            "calls over the limit": [self.calls] if is_costly else [],
             "messages of no episode": [message.body[:60] for message in outcomes.strays],
             "faults that did not land": [*missed.elements(), *([] if self.replies["broken"] else ["broken replies"])],
             "workers that did not exit 0": self.bad_exits,
@@ -62,29 +71,58 @@ class Ledger:
         lines = [
             line
             for title, rows in parts.items()
-            for line in (title, *(f"  {name:<34}{value}" for name, value in rows.items()))
+            for line in (title, *(f"  {name:<36}{value}" for name, value in rows.items()))
         ]
         return "\n".join([*lines, "FAILED" if any(offences.values()) else "PASSED"])
 
-    def _unexcused(self, names):
-        return [name for name in names if name not in self.in_failover and name not in self._without_their_plan()]
-
-    def _without_their_plan(self):
-        """Corrections that are rightly refused if the failover lost the plan that they are based on."""
-        dead = self.outcomes.dead_lettered()
-        return [ones.name for first, ones, _ in self.corrected if first.name in self.in_failover and ones.name in dead]
-
-    # Each of these names the message whose plan should have been built on.
-
-    def _not_kept(self):
-        return [sent[-2].name for sent in (*self.revised, *self.corrected) if self.outcomes.not_kept(sent)]
+    def _unlike_the_store(self, histories):
+        """Also those that the store has, and the broker never got."""
+        published = {episode_id: plans[-1].request_id for episode_id, plans in histories.items()}
+        kept = {status.episode_id: status.request_id for status in self.stored if status.request_id}
+        return sorted({episode_id for episode_id, _ in published.items() ^ kept.items()})
 
     def _uncorrected(self):
-        return [sent[1].name for sent in self.corrected if any(map(self.outcomes.lacks_corrections, sent[1:]))]
+        """Every plan shows them, from the first that lists them."""
+        tests = [
+            *(
+                (sent, lambda plan: plan.corrections == 2 and NEW_TIME in plan.shot_times)
+                for _, sent, _ in self.work.corrected
+            ),
+            *((season.rewording, _has_new_look) for season in self.work.seasons if season.rewording),
+        ]
+        return [
+            sent.name
+            for sent, shows in tests
+            if not all(map(shows, dropwhile(lambda plan: not plan.corrections, self.outcomes.history(sent.episode_id))))
+        ]
 
-    def _before_gaps(self):
-        pairs = (pair for season in self.seasons for pair in pairwise(season))
-        return [earlier.name for earlier, later in pairs if self.outcomes.has_gap(later)]
+    def _with_gaps(self):
+        return [
+            later.name
+            for season in self.work.seasons
+            for later in season.episodes[1:]
+            if (plans := self.outcomes.history(later.episode_id))
+            and (not plans[0].reused_images or any("series_gap" in plan.notices for plan in plans))
+        ]
+
+    def _out_of_date(self):
+        """By the store's own account, or by what their newest plans show."""
+        stale = {status.episode_id for status in self.stored if status.out_of_date}
+        for season in self.work.seasons:
+            for episode in season.touched:
+                for newest in self.outcomes.history(episode.episode_id)[-1:]:
+                    lacks_fire = season.fire and FIRE not in newest.earlier_quotes
+                    if lacks_fire or (season.rewording and not _has_new_look(newest)):
+                        stale.add(episode.episode_id)
+        return sorted(stale)
+
+    def _needlessly_replanned(self, histories):
+        """An episode may have a plan for each of its own messages, and one for each that touches it."""
+        allowed = Counter(sent.episode_id for sent in self.outcomes.submissions.values())
+        for season in self.work.seasons:
+            for late in filter(None, (season.fire, season.rewording)):
+                allowed.update({episode.episode_id for episode in season.touched} - {late.episode_id})
+        return [name for name, plans in histories.items() if len({plan.order for plan in plans}) > allowed[name]]
 
     def _faults(self):
         rows = {
@@ -95,25 +133,38 @@ class Ledger:
         return rows | {"broken replies": f"{broken} of {replies} ({broken / max(replies, 1):.1%})"}
 
     def _work(self):
-        outcomes = self.outcomes
-        bad = sum(bool(submission.reason) for submission in outcomes.submissions.values())
+        work, outcomes = self.work, self.outcomes
+        plans = [plan for history in outcomes.histories().values() for plan in history]
         return {
-            "episodes": f"{len(outcomes.submissions) - bad} good, {bad} bad",
-            "planned": f"{len(outcomes.planned())} ({len(outcomes.degraded())} degraded)",
-            "episodes with several revisions": len(self.revised),
-            "episodes corrected": len(self.corrected),
-            "series": len(self.seasons),
-            "in flight in a failover": len(self.in_failover),
-            "  latest plans lost": sum(name in self.in_failover for name in self._not_kept()),
-            "  corrections lost or refused": len(set(self._uncorrected()) - set(self._unexcused(self._uncorrected()))),
-            "  gaps in a series": sum(name in self.in_failover for name in self._before_gaps()),
-            "writes refused as READONLY": self.refused_writes,
+            "messages": f"{len(work.good)} good, {len(work.bad)} bad",
+            "episodes with several revisions": len(work.revised),
+            "lone episodes corrected": len(work.corrected),
+            "series": len(work.seasons),
+            "  with a late fire": sum(bool(season.fire) for season in work.seasons),
+            "  with a reworded set": sum(bool(season.rewording) for season in work.seasons),
+            "plans": f"{len(plans)} ({sum(plan.is_degraded for plan in plans)} degraded)",
+            "  because the series changed": sum("series_changed" in plan.notices for plan in plans),
+            "repeats of a plan": outcomes.repeats(),
             "dead-lettered": len(outcomes.dead_lettered()),
-            "repeated plans": outcomes.repeats(),
-            "episodes whose repeats differ": len(outcomes.with_several_bodies()),
             "handed back": self.events["episode_handed_back"],
-            "plans not kept": self.events["plan_not_kept"],
             "attempts spent": self.events["retry_scheduled"],
             "most returns of one suspect": self.most_returns,
-            "calls": f"{self.calls}, {self.calls / self.fewest_calls:.2f} times the fault-free {self.fewest_calls}",
+            "calls": f"{self.calls}, {self.calls / self.clean_calls:.2f} times a clean run's {self.clean_calls}",
         }
+
+
+def _has_new_look(plan):
+    return NEW_LOOK in plan.looks
+
+
+def _are_confusable(plans):
+    """Each has its own request_id and its own place in the order. A consumer may read the id from message_id."""
+    is_distinct = len(plans) == len({plan.request_id for plan in plans}) == len({plan.order for plan in plans})
+    return not is_distinct or any(plan.message_id != plan.request_id for plan in plans)
+
+
+def _is_one_line(plans):
+    """A plan that was published and not kept forks the line. One that was kept and not published breaks it."""
+    sources = {plan.request_id: plan.carried_from for plan in plans}
+    amendments = [plan.order[1] for plan in plans]
+    return list(sources.values()) == [None, *sources][:-1] and amendments == sorted(amendments)

@@ -3,25 +3,67 @@
 import base64
 import json
 from collections import defaultdict
+from dataclasses import dataclass, field
 from functools import cache
 
 from bgplan.messages.contracts import contract_problems
 from bgplan.messages.reading import read_episode
 from bgplan.planning.checks import plan_problems
-from tests.chaos.workload import name_of
+
+
+@dataclass(frozen=True)
+class Published:
+    """What the ledger reads of a plan. Two are equal only if they have the same bytes and the same message_id."""
+
+    body: bytes = field(repr=False)
+    message_id: str
+    request_id: str
+    order: tuple[int, int]
+    carried_from: str | None
+    is_degraded: bool
+    notices: frozenset[str]
+    corrections: int
+    shot_times: frozenset[str]
+    looks: frozenset[str]
+    earlier_quotes: frozenset[str]  # of the changes that its sets enter with
+    reused_images: int
+
+    @classmethod
+    def of(cls, message, plan):
+        return cls(
+            message.body,
+            message.properties.message_id,
+            plan["request_id"],
+            order=(plan["revision"], plan["amendment"]),
+            carried_from=plan["provenance"]["carried_from"],
+            is_degraded=plan["degraded"],
+            notices=frozenset(notice["code"] for notice in plan["notices"]),
+            corrections=len(plan["corrections"]),
+            shot_times=frozenset(job["time"] for job in plan["render_jobs"] if job["kind"] == "shot"),
+            looks=frozenset(place["look"] for place in plan["sets"]),
+            earlier_quotes=frozenset(change["quote"] for change in plan["earlier_changes"]),
+            reused_images=plan["images"]["reused"],
+        )
 
 
 class Outcomes:
     def __init__(self, submissions):
         self.submissions = {submission.name: submission for submission in submissions}
-        self._names = {submission.body: submission.name for submission in submissions}
+        self._names = {submission.body: submission.name for submission in submissions if submission.body}
+        self._texts = {(sent.episode_id, sent.revision): sent for sent in submissions if not sent.corrections_of}
         self._plans, self._letters = defaultdict(list), defaultdict(list)
         self.strays = []
 
+    def note_sent(self, submission):
+        """Corrections get their body only as they are sent."""
+        self._names[submission.body] = submission.name
+
     def add_plan(self, message):
         plan = _document(message)
-        name = name_of(plan.get("episode_id"), plan.get("revision"), plan.get("amendment"))
-        (self._plans[name] if name in self.submissions else self.strays).append(message)
+        if (plan.get("episode_id"), plan.get("revision")) in self._texts:
+            self._plans[plan["episode_id"]].append(Published.of(message, plan))
+        else:
+            self.strays.append(message)
 
     def add_dead_letter(self, message):
         """Matched by its original, byte for byte. One that the broker gave up on is the original itself."""
@@ -29,79 +71,54 @@ class Outcomes:
         name = self._names.get(base64.b64decode(wrapped) if wrapped else message.body)
         (self._letters[name] if name else self.strays).append(message)
 
-    def lost(self):
-        return [name for name in self.submissions if name not in self._plans and name not in self._letters]
+    def history(self, episode_id):
+        """Its plans without their repeats, oldest first."""
+        return sorted(dict.fromkeys(self._plans.get(episode_id, [])), key=lambda plan: plan.order)
 
-    def planned(self):
-        return list(self._plans)
+    def histories(self):
+        return {episode_id: self.history(episode_id) for episode_id in self._plans}
+
+    def repeats(self):
+        return sum(len(plans) - len(set(plans)) for plans in self._plans.values())
 
     def dead_lettered(self):
         return list(self._letters)
 
-    def invalid_plans(self):
+    def lost(self):
         return [
-            f"{name}: {problem}"
-            for name, plans in self._plans.items()
-            if not self.submissions[name].reason
-            for body in {plan.body for plan in plans}
-            if (problem := _first_problem(self.submissions[name], body))
+            name for name, sent in self.submissions.items() if name not in self._letters and not self._has_plan(sent)
         ]
 
-    def degraded(self):
-        return [name for name, plans in self._plans.items() if any(plan.json.get("degraded") for plan in plans)]
+    def invalid_plans(self):
+        return [
+            f"{episode_id} {plan.order}: {problem}"
+            for episode_id, plans in self.histories().items()
+            for plan in plans
+            if not (text := self._texts[episode_id, plan.order[0]]).reason
+            and (problem := _first_problem(text.body, plan.body))
+        ]
 
-    def good_dead_lettered(self, excused=()):
+    def good_dead_lettered(self):
         return [
             f"{name}: {_document(letters[0]).get('reason', 'moved by the broker')}"
             for name, letters in self._letters.items()
-            if not self.submissions[name].reason and name not in excused
+            if not self.submissions[name].reason
         ]
 
     def bad_unexplained(self):
         return [
             name
-            for name, submission in self.submissions.items()
-            if submission.reason
-            and (
-                name in self._plans or not all(_explains(letter, submission) for letter in self._letters.get(name, []))
-            )
+            for name, sent in self.submissions.items()
+            if sent.reason
+            and (self._has_plan(sent) or not all(_explains(letter, sent) for letter in self._letters.get(name, [])))
         ]
 
-    def not_kept(self, revisions):
-        """Whether the last of an episode's revisions, sent on its own, started from any plan but the one before it."""
-        *_, before, last = (self._plans.get(revision.name) for revision in revisions)
-        sources = {plan.json["provenance"]["carried_from"] for plan in last or []}
-        return bool(before and last) and sources.isdisjoint(plan.json["request_id"] for plan in before)
-
-    def lacks_corrections(self, submission):
-        plans = [plan.json for plan in self._plans.get(submission.name, [])]
-        return not all(
-            plan["corrections"]
-            and plan["amendment"] == 1
-            and "dusk" in (job.get("time") for job in plan["render_jobs"])
-            for plan in plans
-        )
-
-    def has_gap(self, submission):
-        """For an episode that follows another."""
-        plans = [plan.json for plan in self._plans.get(submission.name, [])]
-        return any(
-            not plan["images"]["reused"] or "series_gap" in (notice["code"] for notice in plan["notices"])
-            for plan in plans
-        )
-
-    def repeats(self):
-        return sum(len(plans) - 1 for plans in self._plans.values())
-
-    def with_several_request_ids(self):
-        """A consumer may read the id from the body or from the message_id, so both count."""
-        return self._with_several(lambda plan: (plan.json.get("request_id"), plan.properties.message_id))
-
-    def with_several_bodies(self):
-        return self._with_several(lambda plan: (plan.body,))
-
-    def _with_several(self, values_of):
-        return [name for name, plans in self._plans.items() if len({each for p in plans for each in values_of(p)}) > 1]
+    def _has_plan(self, submission):
+        """A revision that a higher one has overtaken is answered with that one's plan."""
+        plans = self._plans.get(submission.episode_id, [])
+        if submission.corrections_of:
+            return any(plan.corrections for plan in plans)
+        return any(plan.order[0] >= submission.revision for plan in plans)
 
 
 def _document(message):
@@ -113,8 +130,8 @@ def _document(message):
 
 
 @cache  # The verdict is asked for twice, and 2,000 plans take a minute.
-def _first_problem(submission, plan):
-    problems = plan_problems(read_episode((submission.corrects or submission).body), json.loads(plan))
+def _first_problem(episode, plan):
+    problems = plan_problems(read_episode(episode), json.loads(plan))
     return problems and f"{problems[0].path} {problems[0].message}"
 
 

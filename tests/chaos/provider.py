@@ -8,13 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 
-from tests.chaos.workload import CHATTED_AT, REFUSED, name_in
+from tests.chaos.workload import CHATTED_AT, FIRE, REFUSED, name_in
 from tests.support import wire_faults
-from tests.support.answers import sensible
+from tests.support.answers import change, scenery, with_states
 from tests.support.endpoint import FakeEndpoint
 
 _ANSWER_SECONDS = (0.05, 0.6)
 _HOPELESS = {REFUSED: wire_faults.refusal, CHATTED_AT: wire_faults.prose}
+
+
+@with_states
+def sound_answer(material):
+    """Sensible, and it sees a fire."""
+    burning = [scene for scene in material.get("scenes", []) if FIRE in scene.get("text", "")]
+    return scenery(material, changes=[change(scene["at"], scene["n"], FIRE) for scene in burning])
 
 
 @dataclass
@@ -75,7 +82,7 @@ class Provider:
         broken = rng.random() < self._broken_share
         with self._counting:
             self.replies["broken" if broken else "sound"] += 1
-        return _broken(sensible(request), rng) if broken else sensible(request)
+        return _broken(sound_answer(request), rng) if broken else sound_answer(request)
 
     def _dice(self, request):
         """By the prompt and how often it has come, so that a seed breaks the same calls in whatever order they come."""

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from datetime import datetime
 from tempfile import TemporaryDirectory
 
 from aiormq.exceptions import AMQPError, ChannelInvalidStateError
@@ -15,22 +14,18 @@ from pamqp.commands import Basic
 
 from bgplan.broker.envelope import URGENT
 from bgplan.broker.topology import CORRECTIONS_KEY
-from bgplan.messages.reading import read_message
-from bgplan.planner.episode import Planner
-from bgplan.planner.turn import MARK_SPARE_SECONDS
-from bgplan.settings import Settings
 from tests.chaos import faults
+from tests.chaos.clean_run import clean_run
 from tests.chaos.ledger import Ledger
 from tests.chaos.outcomes import Outcomes
 from tests.chaos.site import running_site
-from tests.chaos.workload import name_of, workload
-from tests.support.answers import sensible
-from tests.support.endpoint import FakeEndpoint
-from tests.support.waiting import wait_until
+from tests.chaos.store_reader import latest_plans, statuses
+from tests.chaos.workload import workload
+from tests.support.waiting import PATIENCE, wait_until
 
 # On top of the broker's stall, for the workers to deal with what it then lets go.
-_SPARE_SECONDS = 20
-_SHORTEST_PATIENCE_SECONDS = 90
+_SPARE_SECONDS = 60
+_LOOK_SECONDS = 0.5
 
 
 def run(scenario, seed, logs, say=print):
@@ -39,45 +34,45 @@ def run(scenario, seed, logs, say=print):
     work = workload(scenario.episodes, rng, scenario.revised_share, scenario.corrected_share, scenario.series_share)
     kinds = list(Counter(scenario.faults).elements())
     rng.shuffle(kinds)
+    if scenario.midway:
+        kinds.insert(len(kinds) // 2, scenario.midway)
     outcomes, landed, singles = Outcomes(work.good + work.bad), Counter(), set(work.singles)
-    # A failover can lose a plan and keep its mark, which lives longer behind a backlog. Only then does the wait begin.
-    longest_wait = scenario.series_wait_seconds and scenario.series_wait_seconds * 2 + MARK_SPARE_SECONDS
-    patience = max(scenario.stall_seconds, longest_wait) + _SPARE_SECONDS
-    patience, corrections = max(patience, _SHORTEST_PATIENCE_SECONDS), work.corrections
+    patience, unsent = max(scenario.stall_seconds + _SPARE_SECONDS, PATIENCE), work.follow_ups
     with running_site(scenario, seed) as site:
         try:
             for kind, wave in zip(kinds, work.waves(len(kinds), rng), strict=True):
                 target = rng.choice([submission for submission in wave if submission in singles])
-                due, corrections = _due(site, corrections)
+                due, unsent = _due(site, outcomes, unsent)
                 # Each twice, as by a second click.
                 landed[kind] += _strike(site, kind, [*due, *wave, *due], target, patience, say)
-            say(f"waiting for every episode, for up to {patience} s after the latest")
-            _collect(site, outcomes, patience, unsent=len(corrections) + len(work.closing))
-            _submit(site, corrections)
-            _collect(site, outcomes, patience, unsent=len(work.closing))
+            say(f"waiting for every message, for up to {patience} s after the latest")
+            _collect(site, outcomes, patience, unsent=[*unsent, *work.closing])
+            due, unsent = _due(site, outcomes, unsent)
+            _submit(site, due)
+            _collect(site, outcomes, patience, unsent=[*unsent, *work.closing])
             _submit(site, work.closing)
-            _collect(site, outcomes, patience)
+            _collect(site, outcomes, patience, unsent)
+            _await_replanning(site, patience)
             _wind_down(site, outcomes)
         finally:
             events = _save_logs(site, logs)
         bad_exits = [code for seat in site.seats for code in seat.bad_exits()]
-        refused_writes = site.redis.refused_writes()
+        stored = statuses(site.database.url)
     say("counting the calls of a clean run")
+    with TemporaryDirectory() as folder:
+        clean_calls = asyncio.run(clean_run(work.good, f"sqlite:///{folder}/store"))
     return Ledger(
+        work,
         outcomes,
-        planned_faults=scenario.faults,
+        stored,
+        planned_faults=Counter(scenario.faults) | Counter(kinds),
         landed_faults=landed,
         replies=site.provider.replies,
         calls=site.provider.calls,
-        fewest_calls=asyncio.run(_fault_free_calls(work.good)),
+        clean_calls=clean_calls,
         events=Counter(event["event"] for event in events),
         most_returns=max((event.get("returns", 0) for event in events), default=0),
         bad_exits=bad_exits,
-        revised=work.revised,
-        corrected=work.corrected,
-        seasons=work.seasons,
-        in_failover=_planned_during(site.redis.lossy_times, events),
-        refused_writes=refused_writes,
         most_calls=scenario.most_calls,
     )
 
@@ -103,31 +98,50 @@ def _strike(site, kind, wave, target, patience, say):
     return True
 
 
-def _due(site, corrections):
-    """Those whose episode has a plan, and the rest. Told by the logs, since the plans are left in their queue."""
-    lines = (line for seat in site.seats for worker in seat.workers for line in worker.output().split("\n")[:-1])
-    planned = {_event(line).get("episode_id") for line in lines if '"plan_published"' in line}
-    due = [one for one in corrections if one.episode_id in planned]
-    return due, [one for one in corrections if one.episode_id not in planned]
+def _due(site, outcomes, follow_ups):
+    """Those whose episode has a plan, ready to send, and the rest. The published plans are left in their queue."""
+    plans = latest_plans(site.database.url, {late.episode_id for late in follow_ups})
+    due = [late for late in follow_ups if late.episode_id in plans]
+    due = [late.based_on(plans[late.episode_id]) if late.corrections_of else late for late in due]
+    for submission in due:
+        outcomes.note_sent(submission)
+    return due, [late for late in follow_ups if late.episode_id not in plans]
 
 
 def _submit(site, submissions):
     for submission in submissions:
-        if submission.corrects:
+        if submission.corrections_of:
             urgent = Basic.Properties(delivery_mode=2, priority=URGENT)
             _insist(site.broker.publish, site.broker.prefix, CORRECTIONS_KEY, submission.body, urgent)
         else:
             _insist(site.broker.submit, submission.body)
 
 
-def _collect(site, outcomes, patience, unsent=0):
-    """Empty queues prove nothing, so it ends only when every episode is accounted for, or none has come for long.
+def _collect(site, outcomes, patience, unsent):
+    """Empty queues prove nothing, so it ends only when every message is accounted for, or none has come for long.
 
     Nothing is taken earlier, so plans and dead letters have had to outlive the broker's restarts.
     """
-    with suppress(TimeoutError):
-        while (missing := len(outcomes.lost())) > unsent:
-            wait_until(lambda: len(_take(site, outcomes).lost()) < missing, patience)
+    unsent_names = {submission.name for submission in unsent}
+    _until_none(lambda: set(_take(site, outcomes).lost()) - unsent_names, patience)
+
+
+def _await_replanning(site, patience):
+    def unsettled():
+        return [status for status in statuses(site.database.url) if status.out_of_date or status.is_unpublished]
+
+    _until_none(unsettled, patience)
+
+
+def _until_none(remaining, patience):
+    """Or until they have stayed the same for that long."""
+    deadline, before = None, None
+    while now := remaining():
+        if now != before:
+            deadline, before = time.monotonic() + patience, now
+        if time.monotonic() > deadline:
+            return
+        time.sleep(_LOOK_SECONDS)
 
 
 def _wind_down(site, outcomes):
@@ -178,26 +192,3 @@ def _event(line):
         return json.loads(line)
     except ValueError:
         return {"event": "not_json"}
-
-
-def _planned_during(periods, events):
-    names = set()
-    for event in events:
-        if event["event"] == "plan_published" and not event["repeat"]:
-            ended = datetime.fromisoformat(event["time"]).timestamp()
-            if any(ended - event["seconds"] <= end and ended >= start for start, end in periods):
-                names.add(name_of(event["episode_id"], event["revision"], event["amendment"]))
-    return names
-
-
-async def _fault_free_calls(good):
-    """One at a time and in order, so that each revision starts from the one before."""
-
-    async def answer(request):
-        return sensible(request)
-
-    with FakeEndpoint(answer) as endpoint, TemporaryDirectory() as folder:
-        async with Planner(Settings(openai_base_url=endpoint.url, store_url=f"sqlite:///{folder}/store")) as planner:
-            for submission in good:
-                await planner.plan_message(read_message(submission.body), submission.body)
-        return len(endpoint.calls)

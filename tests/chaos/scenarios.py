@@ -11,6 +11,7 @@ class Scenario:
     heartbeat_seconds: int
     # After a restart, RabbitMQ can hold what it is dead-lettering for this long while every queue shows empty.
     stall_seconds: int = 180
+    midway: str | None = None  # one more fault, which strikes when half of the others have
     workers: int = 3
     nodes: int = 1
     broken_share: float = 0.1
@@ -18,8 +19,6 @@ class Scenario:
     revised_share: float = 0
     corrected_share: float = 0
     series_share: float = 0
-    # A failover may lose a plan that a later episode then waits for. Longer than the broker's stall.
-    series_wait_seconds: int = 0
     most_calls: float | None = None  # times those of a clean run
 
 
@@ -33,6 +32,7 @@ FULL = Scenario(
         "connections_cut": 3,
         "connections_flapping": 1,
         "connections_frozen": 3,
+        "store_restarted": 1,
         "provider_down": 1,
         "provider_out_of_credit": 1,
     },
@@ -53,6 +53,10 @@ SHORT = Scenario(
     outage_seconds=0,
     heartbeat_seconds=2,
     stall_seconds=2,
+    midway="store_failed_over",
+    revised_share=0.15,
+    corrected_share=0.1,
+    series_share=0.2,
 )
 
 CLUSTER = Scenario(
@@ -61,18 +65,18 @@ CLUSTER = Scenario(
         "leader_killed": 2,
         "node_paused": 1,
         "majority_lost": 1,
-        "store_failed_over": 1,
+        "store_restarted": 1,
         "worker_killed": 3,
         "worker_terminated": 1,
         "provider_partly_down": 1,
     },
     outage_seconds=60,
     heartbeat_seconds=5,
+    midway="store_failed_over",
     nodes=3,
     broken_share=0.02,
     revised_share=0.3,
     corrected_share=0.15,
-    series_share=0.2,
-    series_wait_seconds=200,
+    series_share=0.3,
     most_calls=1.3,
 )

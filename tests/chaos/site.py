@@ -1,4 +1,4 @@
-"""Everything that a run starts, all on loopback: broker, Redis, provider and workers."""
+"""Everything that a run starts, all on loopback: broker, PostgreSQL, provider and workers."""
 
 import time
 from contextlib import ExitStack, contextmanager
@@ -9,8 +9,8 @@ from yarl import URL
 from tests.chaos.provider import Provider
 from tests.chaos.scenarios import Scenario
 from tests.support.broker_client import BrokerClient
+from tests.support.postgresql import PostgresPair
 from tests.support.rabbitmq import RabbitCluster
-from tests.support.redis_server import RedisPair
 from tests.support.tcp_proxy import TcpProxy
 from tests.support.waiting import wait_until
 from tests.support.worker_process import WorkerProcess
@@ -74,7 +74,7 @@ class Site:
     scenario: Scenario
     cluster: RabbitCluster
     broker: BrokerClient
-    redis: RedisPair
+    database: PostgresPair
     provider: Provider
     seats: list[Seat]
 
@@ -88,13 +88,10 @@ def running_site(scenario, seed):
         broker = stack.enter_context(BrokerClient(cluster.nodes[0].url, PREFIX))
         broker.declare()
         safe_at = time.monotonic() + _NEW_QUEUE_SECONDS
-        redis = stack.enter_context(RedisPair())
+        database = stack.enter_context(PostgresPair())
         provider = stack.enter_context(Provider(scenario.broken_share, seed))
-        settings = {"prefix": PREFIX, "store_url": redis.url, "drain_seconds": 2, "probe_seconds": 1}
-        settings |= {
-            "openai_base_url": provider.endpoint.url,
-            "series_wait_seconds": scenario.series_wait_seconds or None,
-        }
+        settings = {"prefix": PREFIX, "store_url": database.url, "drain_seconds": 2, "probe_seconds": 1}
+        settings |= {"openai_base_url": provider.endpoint.url}
         seats = [
             Seat(stack, cluster.nodes, scenario.heartbeat_seconds, extra_headers=f'{{"X-Seat": "{seat}"}}', **settings)
             for seat in range(scenario.workers)
@@ -102,4 +99,4 @@ def running_site(scenario, seed):
         for seat in seats:
             seat.worker.wait_until_consuming()
         time.sleep(max(0, safe_at - time.monotonic()))
-        yield Site(scenario, cluster, broker, redis, provider, seats)
+        yield Site(scenario, cluster, broker, database, provider, seats)

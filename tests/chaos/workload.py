@@ -2,31 +2,56 @@
 
 import json
 import re
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from bgplan.messages.episode import Episode
 from bgplan.messages.limits import MAX_SHOTS
-from bgplan.planner.episode import Planner
-from bgplan.settings import Settings
 from tests.support.episodes import generated, of_series
 
 REFUSED, CHATTED_AT = "chaos-refused", "chaos-chatted"
+FIRE = "Fire guts the store room."
+NEW_LOOK = "Green tiles from floor to ceiling."
+NEW_TIME = "dusk"
 _REVISIONS, _SEASON = 4, 5
-_CORRECTIONS = [{"do": "time", "shots": ["S1_Shot2"], "value": "dusk"}, {"do": "redo", "id": "S2_Shot1"}]
+_REWORDED_LOCATION = "L04"  # A season has it from its third episode on.
 
 
 @dataclass(frozen=True)
 class Submission:
     episode_id: str
     body: bytes
-    reason: str | None = None  # of its dead letter; None for a good episode
+    reason: str | None = None  # of its dead letter; None for a good message
     revision: int = 1
-    corrects: "Submission | None" = None
+    # For corrections: makes their list from the plan that they correct. They have no body until `based_on` that.
+    corrections_of: Callable[[dict], list[dict]] | None = None
 
     @property
     def name(self):
-        return name_of(self.episode_id, self.revision, amendment=bool(self.corrects))
+        if self.corrections_of:
+            return f"{self.episode_id} corrections"
+        return self.episode_id if self.revision == 1 else f"{self.episode_id} revision {self.revision}"
+
+    def based_on(self, plan):
+        message = {"episode_id": self.episode_id, "based_on": plan["request_id"]}
+        return replace(self, body=json.dumps(message | {"corrections": self.corrections_of(plan)}).encode())
+
+
+@dataclass(frozen=True)
+class Season:
+    """Either of the two late messages alters what the third episode and those after it show, and no other."""
+
+    episodes: list[Submission]
+    fire: Submission | None  # a revision of the second episode
+    rewording: Submission | None  # corrections of the fourth
+
+    @property
+    def messages(self):
+        return [*self.episodes, *filter(None, (self.fire, self.rewording))]
+
+    @property
+    def touched(self):
+        return self.episodes[2:] if self.fire or self.rewording else []
 
 
 @dataclass
@@ -36,17 +61,19 @@ class Workload:
     # Each episode's revisions, in order. The last is sent once all else is planned, to show what the store kept.
     revised: list[list[Submission]] = field(default_factory=list)
     corrected: list[list[Submission]] = field(default_factory=list)  # an episode, corrections, and such a last revision
-    seasons: list[list[Submission]] = field(default_factory=list)
+    seasons: list[Season] = field(default_factory=list)
 
     @property
     def good(self):
         """In the order of a clean run."""
-        return [*self.singles, *(one for group in (*self.revised, *self.corrected, *self.seasons) for one in group)]
+        groups = (self.singles, *self.revised, *self.corrected, *(season.messages for season in self.seasons))
+        return [submission for group in groups for submission in group]
 
     @property
-    def corrections(self):
-        """They are in no wave: each is sent once the plan that it corrects is out."""
-        return [corrections for _, corrections, _ in self.corrected]
+    def follow_ups(self):
+        """They are in no wave: each is sent once its episode has a plan."""
+        of_seasons = (late for season in self.seasons for late in season.messages[_SEASON:])
+        return [*(corrections for _, corrections, _ in self.corrected), *of_seasons]
 
     @property
     def closing(self):
@@ -58,7 +85,7 @@ class Workload:
         for submission in (*self.bad, *(episode for episode, _, _ in self.corrected)):
             _slip_in(rng.choice(waves), [submission], rng)
         for season in self.seasons:
-            _slip_in(rng.choice(waves), rng.sample(season, len(season)), rng)
+            _slip_in(rng.choice(waves), rng.sample(season.episodes, _SEASON), rng)
         for *revisions, _ in self.revised:
             if rng.random() < 0.5:  # Together and in any order, so that several workers race.
                 _slip_in(rng.choice(waves), rng.sample(revisions, len(revisions)), rng)
@@ -69,12 +96,6 @@ class Workload:
         return waves
 
 
-def name_of(episode_id, revision, amendment=0):
-    if revision == 1:
-        return f"{episode_id} corrected" if amendment else episode_id
-    return f"{episode_id} revision {revision}"
-
-
 def name_in(request):
     """Every prompt of a generated episode holds its id."""
     return re.search(r"chaos-\w+", request["messages"][-1]["content"])[0]
@@ -82,30 +103,45 @@ def name_in(request):
 
 def workload(messages, rng, revised_share=0, corrected_share=0, series_share=0):
     revised, corrected = int(messages * revised_share) // _REVISIONS, int(messages * corrected_share) // 3
-    seasons = int(messages * series_share) // _SEASON
+    seasons = [_season(number) for number in range(int(messages * series_share) // (_SEASON + 1))]
+    in_seasons = sum(len(season.messages) for season in seasons)
     episodes = [
         generated(f"chaos-{number:03}", shots=rng.randint(4, 12), locations=rng.randint(2, 4))
-        for number in range(messages - revised * (_REVISIONS - 1) - corrected * 2 - seasons * _SEASON)
+        for number in range(messages - revised * (_REVISIONS - 1) - corrected * 2 - in_seasons)
     ]
     return Workload(
         singles=[_submission(episode) for episode in episodes[revised + corrected :]],
         bad=_bad_episodes(),
         revised=[list(_revisions(episode, rng)) for episode in episodes[:revised]],
         corrected=[_corrected(episode, rng) for episode in episodes[revised : revised + corrected]],
-        seasons=[
-            [_submission(of_series(f"s{series}", n, f"chaos-s{series}e{n}")) for n in range(1, _SEASON + 1)]
-            for series in range(seasons)
-        ],
+        seasons=seasons,
     )
+
+
+def _season(series):
+    """Of every four seasons, one has both late messages, two have one of them, and one has neither."""
+    episodes = [of_series(f"s{series}", number, f"chaos-s{series}e{number}") for number in range(1, _SEASON + 1)]
+    burning = deepcopy(episodes[1]) | {"revision": 2}
+    burning["scenes"][1]["text"] += f" {FIRE}"
+    return Season(
+        [_submission(episode) for episode in episodes],
+        fire=_submission(burning) if series % 4 < 2 else None,
+        rewording=Submission(episodes[3]["episode_id"], b"", corrections_of=_rewording) if series % 2 == 0 else None,
+    )
+
+
+def _rewording(plan):
+    [set_id] = [place["id"] for place in plan["sets"] if _REWORDED_LOCATION in place["location_ids"]]
+    return [{"do": "describe", "id": set_id, "text": NEW_LOOK}]
 
 
 def _corrected(episode, rng):
     first, second, *_ = _revisions(episode, rng)
-    # A request_id depends on the model and the prompts, which are the defaults, and not on the endpoint.
-    planner = Planner(Settings(openai_base_url="http://127.0.0.1/v1", store_url="none"))
-    based_on = planner.request_id(Episode.model_validate_json(first.body))
-    message = {"episode_id": first.episode_id, "based_on": based_on, "corrections": _CORRECTIONS}
-    return [first, Submission(first.episode_id, json.dumps(message).encode(), corrects=first), second]
+    return [first, Submission(first.episode_id, b"", corrections_of=_of_two_shots), second]
+
+
+def _of_two_shots(_plan):
+    return [{"do": "time", "shots": ["S1_Shot2"], "value": NEW_TIME}, {"do": "redo", "id": "S2_Shot1"}]
 
 
 def _revisions(episode, rng):

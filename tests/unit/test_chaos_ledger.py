@@ -11,28 +11,62 @@ from pamqp.commands import Basic
 
 from bgplan.failures import EpisodeFailed
 from bgplan.messages.dead_letter import Problem
-from bgplan.messages.reading import read_episode, read_message
-from bgplan.planner.episode import Planner
-from bgplan.service.dead_letters import letter_for, wrapped
-from bgplan.settings import Settings
+from bgplan.planner.letters import letter_for
+from bgplan.service.dead_letters import wrapped
+from tests.chaos.clean_run import clean_run
 from tests.chaos.ledger import Ledger
 from tests.chaos.outcomes import Outcomes
+from tests.chaos.store_reader import statuses
 from tests.chaos.workload import Submission, workload
-from tests.support.answers import sensible
 from tests.support.broker_client import Received
-from tests.support.endpoint import FakeEndpoint
 
-[GOOD] = workload(1, random.Random(1)).good
 BAD = Submission("chaos-bad", b"not JSON", "invalid_episode")
+WORK = replace(workload(15, random.Random(1), revised_share=0.3, corrected_share=0.2, series_share=0.4), bad=[BAD])
+[SINGLE], [[REVISED, *_]], [[CORRECTED, CORRECTIONS, _]], [SEASON] = (
+    WORK.singles,
+    WORK.revised,
+    WORK.corrected,
+    WORK.seasons,
+)
+
+
+class Run:
+    """What a clean run published and kept, for a test to spoil."""
+
+    def __init__(self, bodies, stored):
+        self.plans, self.stored = [json.loads(body) for body in bodies], stored
+        self.letters, self.others = [letter(BAD.body)], []
+
+    def of(self, submission):
+        return [plan for plan in self.plans if plan["episode_id"] == submission.episode_id]
+
+    def ledger(self):
+        outcomes = Outcomes(WORK.good + WORK.bad)
+        for message in (*map(published, self.plans), *self.others):
+            outcomes.add_plan(message)
+        for message in self.letters:
+            outcomes.add_dead_letter(message)
+        faults = {"worker_killed": 2}
+        return Ledger(
+            WORK, outcomes, self.stored, faults, Counter(faults), Counter(broken=1, sound=9), 6, 5, Counter(), 0, []
+        )
+
+    def failed(self, **changes):
+        ledger = replace(self.ledger(), **changes)
+        assert str(ledger).endswith("FAILED" if ledger.failures() else "PASSED")
+        return list(ledger.failures())
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    url, handled = f"sqlite:///{tmp_path_factory.mktemp('ledger')}/store", []
+    asyncio.run(clean_run(WORK.good, url, handled.append))
+    return [step.body for step in handled if step.outcome == "planned"], statuses(url)
 
 
 @pytest.fixture
-def plan():
-    async def by_rules():
-        async with Planner(Settings(judge="rules", store_url="none")) as planner:
-            return await planner.plan_message(read_episode(GOOD.body))
-
-    return json.loads(asyncio.run(by_rules()).body)
+def run(clean):
+    return Run(*clean)
 
 
 def published(plan, message_id=None):
@@ -44,57 +78,108 @@ def letter(original, reason="invalid_episode"):
     return Received(wrapped(letter_for(failure, attempts=1), original), Basic.Properties())
 
 
-def ledger_of(plans, letters=None):
-    outcomes = Outcomes([GOOD, BAD])
-    for message in plans:
-        outcomes.add_plan(message)
-    for message in [letter(BAD.body)] if letters is None else letters:
-        outcomes.add_dead_letter(message)
-    faults = {"worker_killed": 2}
-    return Ledger(outcomes, faults, Counter(faults), Counter(broken=1, sound=9), 6, 5, Counter(), 0, [])
+def test_a_clean_run_passes_in_any_order_and_with_repeats(run):
+    run.plans = [*reversed(run.plans), *run.plans[:3]]
+
+    assert (run.failed(), run.ledger().outcomes.repeats()) == ([], 3)
 
 
-def failed(ledger):
-    assert str(ledger).endswith("FAILED" if ledger.failures() else "PASSED")
-    return list(ledger.failures())
+def test_a_message_with_no_outcome_is_lost_whether_good_or_bad(run):
+    run.plans, run.letters = [], []
+
+    assert run.ledger().failures()["lost"] == [submission.name for submission in WORK.good + WORK.bad]
 
 
-def test_a_repeat_with_the_same_request_id_is_counted_and_passes(plan):
-    ledger = ledger_of([published(plan)] * 2)
+def test_corrections_that_no_plan_lists_are_lost(run):
+    for plan in run.of(CORRECTED):
+        plan["corrections"] = []
 
-    assert (failed(ledger), ledger.outcomes.repeats()) == ([], 1)
-
-
-def test_an_episode_with_no_outcome_is_lost_whether_good_or_bad():
-    assert ledger_of([], []).failures() == {"lost": [GOOD.name, BAD.name]}
+    assert run.ledger().failures()["lost"] == [CORRECTIONS.name]
 
 
-def test_an_invalid_repeat_fails_beside_a_valid_plan(plan):
-    short = plan | {"render_jobs": plan["render_jobs"][:-1]}
+def test_an_invalid_plan_fails(run):
+    run.of(SINGLE)[0]["render_jobs"].pop()
 
-    assert failed(ledger_of([published(plan), published(short)])) == ["invalid plans"]
-
-
-def test_a_repeat_with_another_id_in_its_body_or_its_properties_fails(plan):
-    other = plan["request_id"][::-1]
-    for repeat in (published(plan | {"request_id": other}, plan["request_id"]), published(plan, other)):
-        assert failed(ledger_of([published(plan), repeat])) == ["repeats with another request_id"]
+    assert run.failed() == ["invalid plans"]
 
 
-def test_a_good_episodes_dead_letter_in_either_form_fails_although_it_was_also_planned(plan):
-    for dead in (letter(GOOD.body, "delivery_limit"), Received(GOOD.body, Basic.Properties())):
-        assert failed(ledger_of([published(plan)], [letter(BAD.body), dead])) == ["good episodes dead-lettered"]
+def test_a_repeat_fails_with_other_content_or_another_id(run):
+    [plan] = run.of(SINGLE)
+    slower = plan | {"provenance": plan["provenance"] | {"seconds": 999}}
+    for repeat in (published(slower), published(plan, "another"), published(plan | {"request_id": "another"})):
+        run.others = [repeat]
+        assert "plans that can't be told apart" in run.failed()
 
 
-def test_a_bad_episode_fails_with_another_reason_with_none_or_with_a_plan(plan):
+def test_a_good_messages_dead_letter_in_either_form_fails_although_it_was_also_planned(run):
+    for dead in (letter(SINGLE.body, "delivery_limit"), Received(SINGLE.body, Basic.Properties())):
+        run.letters = [letter(BAD.body), dead]
+        assert run.failed() == ["good messages dead-lettered"]
+
+
+def test_a_bad_episode_fails_with_another_reason_with_none_or_with_a_plan(run):
+    run.others = [published(run.of(SINGLE)[0] | {"episode_id": BAD.episode_id})]
+    assert "bad episodes not explained" in run.failed()
     for dead in (letter(BAD.body, "internal_error"), Received(BAD.body, Basic.Properties())):
-        assert failed(ledger_of([published(plan)], [dead])) == ["bad episodes not explained"]
-    both = [published(plan), published(plan | {"episode_id": BAD.name})]
-    assert failed(ledger_of(both)) == ["bad episodes not explained"]
+        run.others, run.letters = [], [dead]
+        assert run.failed() == ["bad episodes not explained"]
 
 
-def test_a_dead_letter_with_a_changed_original_accounts_for_nothing(plan):
-    assert failed(ledger_of([published(plan)], [letter(BAD.body[:-1])])) == ["lost", "messages of no episode"]
+def test_a_dead_letter_with_a_changed_original_accounts_for_nothing(run):
+    run.letters = [letter(BAD.body[:-1])]
+
+    assert run.failed() == ["lost", "messages of no episode"]
+
+
+@pytest.mark.parametrize("position", [0, 2])
+def test_a_plan_that_was_kept_and_never_published_fails(run, position):
+    run.plans.remove(run.of(REVISED)[position])
+
+    assert run.failed() == ["plans not built on the one before"]
+
+
+def test_a_plan_that_was_published_and_then_forgotten_fails(run):
+    _, second, _, last = run.of(REVISED)
+    for source in (second["request_id"], None):
+        last["provenance"]["carried_from"] = source
+        assert run.failed() == ["plans not built on the one before"]
+
+
+def test_a_store_fails_if_it_lacks_the_newest_plan_or_has_an_episode_marked(run):
+    first, *rest = run.stored
+
+    assert run.failed(stored=rest) == ["newest plans that the store lacks"]
+    assert run.failed(stored=[replace(first, request_id="older"), *rest]) == ["newest plans that the store lacks"]
+    assert run.failed(stored=[replace(first, out_of_date="A set was corrected."), *rest]) == ["episodes out of date"]
+
+
+def test_a_correction_that_a_later_revision_drops_fails(run):
+    run.of(CORRECTED)[-1]["corrections"].pop()
+
+    assert "corrections that did not stand" in run.failed()
+
+
+def test_a_gap_fails_even_if_it_closed_later(run):
+    run.of(SEASON.episodes[2])[0]["notices"].append({"code": "series_gap", "message": "", "subjects": []})
+
+    assert run.failed() == ["episodes with a gap"]
+
+
+@pytest.mark.parametrize("missed", ["fire", "rewording"])
+def test_an_episode_that_misses_a_change_to_its_series_fails_whatever_the_store_says(run, missed):
+    first, *_, newest = run.of(SEASON.episodes[-1])
+    field = {"fire": "earlier_changes", "rewording": "sets"}[missed]
+    newest[field] = first[field]
+
+    assert "episodes out of date" in run.failed()
+
+
+def test_a_new_plan_for_an_episode_that_nothing_touched_fails(run):
+    [plan] = run.of(SEASON.episodes[0])
+    provenance = plan["provenance"] | {"carried_from": plan["request_id"]}
+    run.plans.append(plan | {"amendment": 1, "request_id": "again", "provenance": provenance})
+
+    assert "episodes replanned for nothing" in run.failed()
 
 
 @pytest.mark.parametrize(
@@ -107,59 +192,5 @@ def test_a_dead_letter_with_a_changed_original_accounts_for_nothing(plan):
         ({"most_calls": 1.1}, "calls over the limit"),
     ],
 )
-def test_a_run_that_was_too_gentle_or_hurt_a_worker_fails(plan, change, failure):
-    assert failed(replace(ledger_of([published(plan)]), **change)) == [failure]
-
-
-async def test_a_last_revision_that_starts_from_an_older_plan_fails_unless_a_failover_explains_it():
-    [revisions] = workload(4, random.Random(1), revised_share=1).revised
-
-    async def ledger_after(*sources):
-        """Each revision is planned from the plan at that index."""
-        outcomes, plans = Outcomes(revisions), []
-        async with Planner(Settings(judge="rules", store_url="none")) as planner:
-            for revision, source in zip(revisions, sources, strict=True):
-                plans.append(await planner.plan(read_episode(revision.body), None if source is None else plans[source]))
-                outcomes.add_plan(published(plans[-1].model_dump(mode="json")))
-        return replace(ledger_of([]), outcomes=outcomes, revised=[revisions])
-
-    assert failed(await ledger_after(None, 0, 1, 2)) == []
-    for source in (1, None):
-        ledger = await ledger_after(None, 0, 1, source)
-        assert failed(ledger) == ["latest plans not kept"]
-        assert failed(replace(ledger, in_failover={revisions[2].name})) == []
-
-
-async def ledger_losing(work, lost, folder):
-    """Of a run in order, whose store loses all that it holds once the message `lost` is planned."""
-    outcomes, store = Outcomes(work.good), folder / "store"
-    store.unlink(missing_ok=True)
-    with FakeEndpoint(sensible) as endpoint:
-        for submission in work.good:
-            async with Planner(Settings(openai_base_url=endpoint.url, store_url=f"sqlite:///{store}")) as planner:
-                try:
-                    made = await planner.plan_message(read_message(submission.body), submission.body, ["predecessor"])
-                    outcomes.add_plan(published(json.loads(made.body)))
-                except EpisodeFailed:
-                    outcomes.add_dead_letter(letter(submission.body))
-            if submission is lost:
-                store.unlink()
-    return replace(ledger_of([]), outcomes=outcomes, corrected=work.corrected, seasons=work.seasons)
-
-
-@pytest.mark.parametrize(
-    ("share", "messages", "lost", "failures"),
-    [
-        ("corrected_share", 3, 0, ["good episodes dead-lettered", "corrections that did not stand"]),
-        ("corrected_share", 3, 1, ["latest plans not kept", "corrections that did not stand"]),
-        ("series_share", 5, 2, ["series with a gap"]),
-    ],
-)
-async def test_lost_memory_fails_corrections_and_series_unless_a_failover_explains_it(
-    share, messages, lost, failures, tmp_path
-):
-    work = workload(messages, random.Random(1), **{share: 1})
-    ledger = await ledger_losing(work, work.good[lost], tmp_path)
-
-    assert (failed(await ledger_losing(work, None, tmp_path)), failed(ledger)) == ([], failures)
-    assert failed(replace(ledger, in_failover={work.good[lost].name})) == []
+def test_a_run_that_was_too_gentle_or_hurt_a_worker_fails(run, change, failure):
+    assert run.failed(**change) == [failure]
