@@ -148,7 +148,9 @@ components:
       correlationId: {$ref: "#/components/correlationIds/property"}
       x-amqp-properties:
         delivery_mode: 2, persistent.
-        priority: Optional. On RabbitMQ 4, above 4 goes ahead of the backlog. Retries and replays keep it.
+        priority: >-
+          Send 4 or none for an ordinary episode. On RabbitMQ 4, above 4 goes ahead of the backlog. From 4.3, below 4
+          goes behind it, and some clients send 0 unless told otherwise. Retries and replays keep it, but turn 0 into 4.
         correlation_id: Optional. Any other property is ignored; an expiration does not cancel the planning.
       headers: &work
         type: object

@@ -30,6 +30,7 @@ async def publish(episodes: list[tuple[Path, bytes]]) -> None:
                 body,
                 content_type="application/json",
                 delivery_mode=aio_pika.DeliveryMode.PERSISTENT,
+                priority=4,  # RabbitMQ 4.3 counts none as 4, and would put aio-pika's default of 0 behind those.
                 correlation_id=uuid.uuid4().hex,  # It comes back on the plan, and is in the worker's log.
             )
             await exchange.publish(message, "episode.ready", mandatory=True, timeout=CONFIRM_SECONDS)

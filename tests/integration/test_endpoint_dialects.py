@@ -37,7 +37,7 @@ async def test_a_model_that_rejects_max_tokens_gets_the_newer_name_from_then_on(
         assert await asyncio.gather(*(endpoint.ask(call(), Account()) for _ in range(5))) == [ANSWER] * 5
         server.requests.clear()
         await endpoint.ask(call(), Account())
-    assert [request["max_completion_tokens"] for request in server.requests] == [8292]
+    assert [request["max_completion_tokens"] for request in server.requests] == [25_100]
 
 
 async def test_what_one_model_rejects_is_still_sent_to_another():
@@ -45,7 +45,7 @@ async def test_what_one_model_rejects_is_still_sent_to_another():
         await endpoint.ask(call(model="reasoner"), Account())
         server.answerer = in_turn(ANSWER)
         await endpoint.ask(call(model="local"), Account())
-    assert server.requests[-1]["max_tokens"] == 8292
+    assert server.requests[-1]["max_tokens"] == 25_100
 
 
 async def test_a_limit_with_no_room_in_vllms_context_is_left_out_from_then_on():
@@ -71,8 +71,8 @@ async def test_a_prompt_that_alone_overflows_vllms_context_is_too_long():
 @pytest.mark.parametrize(
     "message",
     [
-        "max_tokens is too large: 8292. This model supports at most 4096 completion tokens.",
-        "max_tokens: 8292 > 4096, which is the maximum allowed number of output tokens for model-20250514",
+        "max_tokens is too large: 25100. This model supports at most 4096 completion tokens.",
+        "max_tokens: 25100 > 4096, which is the maximum allowed number of output tokens for model-20250514",
         "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]",
     ],
 )
@@ -83,7 +83,7 @@ async def test_a_limit_above_the_models_own_is_lowered_to_it(message):
     async with connected(answerer) as (endpoint, server):
         await endpoint.ask(call(), Account())
         await endpoint.ask(call(), Account())
-    assert [request["max_tokens"] for request in server.requests] == [8292, 4096, 4096]
+    assert [request["max_tokens"] for request in server.requests] == [25_100, 4096, 4096]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ async def test_a_gateway_that_rejects_max_items_gets_the_schema_without_bounds()
     fault = wire.bad_request("Invalid schema: 'maxItems' is not permitted.")
     async with connected(rejecting("maxItems", fault)) as (endpoint, server):
         await endpoint.ask(call(schema=schema(maxItems=3)), Account())
-    assert server.requests[-1]["response_format"]["json_schema"]["schema"] == schema()
+    assert server.calls[-1]["response_format"]["json_schema"]["schema"] == schema()
 
 
 async def test_a_wrong_reasoning_effort_is_reported_and_not_dropped():
@@ -137,7 +137,7 @@ async def test_a_cap_that_the_server_keeps_lowering_is_given_up():
 
     async with connected(answerer) as (endpoint, server):
         assert await endpoint.ask(call(), Account()) == ANSWER
-    assert [request.get("max_tokens") for request in server.requests] == [8292, 8291, None]
+    assert [request.get("max_tokens") for request in server.requests] == [25_100, 25_099, None]
 
 
 def limits_of(requests):
@@ -159,7 +159,7 @@ async def test_bounds_that_are_refused_in_any_words_are_left_out_from_then_on(fa
         for _ in range(2):
             assert await endpoint.ask(call(schema=BOUNDED), Account()) == ANSWER
     assert [has_bounds(request) for request in server.calls] == [True, True, False, False]
-    assert limits_of(server.calls) == [8192] * 4
+    assert limits_of(server.calls) == [25_000] * 4
 
 
 async def test_a_call_whose_own_bounds_are_refused_goes_plain_and_others_keep_theirs():
@@ -179,7 +179,7 @@ async def test_the_upstream_error_inside_a_routers_is_read():
 
 
 @pytest.mark.parametrize("status", [400, 402, 413, 429, 500])
-@pytest.mark.parametrize(("most", "reasoning"), [(3000, 2048), (1000, 0)])
+@pytest.mark.parametrize(("most", "reasoning"), [(8192, 6250), (3000, 2083), (1000, 0)])
 async def test_an_output_limit_that_is_refused_in_any_words_is_lowered(status, most, reasoning):
     async with connected(in_turn(ANSWER)) as (endpoint, server):
         server.gateway = lambda request: request["max_tokens"] > most and wire.html(status)
@@ -206,7 +206,7 @@ async def test_a_lowered_limit_is_raised_again_once_an_answer_needs_it_and_the_s
         server.requests.clear()
         for _ in range(2):
             assert await endpoint.ask(call(), Account()) == ANSWER
-    assert limits_of(server.requests) == [2048, 8192, 8192]
+    assert limits_of(server.requests) == [2083, 25_000, 25_000]
 
 
 @pytest.mark.parametrize("failures", [3, 4, 5])
@@ -215,25 +215,25 @@ async def test_a_fault_that_ends_during_the_probe_teaches_nothing(failures):
         server.gateway = lambda _: len(server.requests) <= failures and wire.server_error()
         await endpoint.probe()
         await endpoint.ask(call(schema=BOUNDED), Account())
-    assert (limits_of(server.calls), has_bounds(server.calls[0])) == ([8192], True)
+    assert (limits_of(server.calls), has_bounds(server.calls[0])) == ([25_000], True)
 
 
 @pytest.mark.parametrize(
     ("settings", "reasons", "last"),
-    [({}, 0, 0), ({}, 300, 900), ({}, 4000, 8192), ({"reasoning_tokens": 8192}, 0, 8192)],
+    [({}, 0, 0), ({}, 300, 900), ({}, 9000, 25_000), ({"reasoning_tokens": 25_000}, 0, 25_000)],
 )
 async def test_room_for_reasoning_follows_what_the_model_uses_unless_it_is_set(settings, reasons, last):
     async with connected(reasoning_for(reasons), **settings) as (endpoint, server):
         for _ in range(9):
             await endpoint.ask(call(), Account())
-    assert limits_of(server.requests) == [8192] * 8 + [pytest.approx(last, abs=10)]
+    assert limits_of(server.requests) == [25_000] * 8 + [pytest.approx(last, abs=10)]
 
 
 async def test_reasoning_that_goes_unreported_costs_one_cut_answer():
     async with connected(reasoning_for(2000, reported=False)) as (endpoint, server):
         for _ in range(20):
             assert await endpoint.ask(call(), Account()) == ANSWER
-    assert limits_of(server.requests) == [8192] * 8 + [0] + [8192] * 12
+    assert limits_of(server.requests) == [25_000] * 8 + [0] + [25_000] * 12
 
 
 async def test_an_answer_that_the_full_limit_cuts_too_is_too_long():

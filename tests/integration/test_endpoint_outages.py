@@ -174,7 +174,7 @@ async def test_the_probe_takes_any_completion_or_judgement_of_its_content_for_li
     async with connected(None, models=("small", "large")) as (endpoint, server):
         server.outage = reply
         await endpoint.probe()
-    assert [request["model"] for request in server.requests] == ["small", "large"]
+    assert list(dict.fromkeys(request["model"] for request in server.requests)) == ["small", "large"]
 
 
 async def test_overlapping_callers_share_a_probe_that_survives_the_first_ones_cancellation():

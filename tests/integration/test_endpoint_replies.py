@@ -31,6 +31,7 @@ async def test_a_base_url_alone_gets_a_strict_unstored_call_with_no_temperature(
                 "type": "json_schema",
                 "json_schema": {"name": "plan_states", "strict": True, "schema": SCHEMA},
             },
+            "stream": False,
             "store": False,
             "max_tokens": 1100,
         }
@@ -87,7 +88,7 @@ async def test_an_unusable_answer_goes_back_to_the_judge_after_one_call(fault, f
     async with connected(in_turn(fault)) as (endpoint, server):
         with pytest.raises(failure):
             await endpoint.ask(call(SCRIPT), Account())
-    assert len(server.requests) == 1
+    assert len(server.calls) == 1
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ async def test_each_http_call_is_logged_and_charged_to_the_account(caplog):
         with pytest.raises(BadReply):
             await endpoint.ask(call(), account)
     fields = ("stage", "question", "attempt", "outcome", "input_tokens", "output_tokens", "cached_tokens")
-    logged = events(caplog, "call_finished")
+    logged = [event for event in events(caplog, "call_finished") if event["stage"] != "probe"]
     assert [tuple(event[field] for field in fields) for event in logged] == [
         ("plan", "states", 2, "server_error", 0, 0, 0),
         ("plan", "states", 2, "bad_reply", 40, 7, 32),

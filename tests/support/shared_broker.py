@@ -2,12 +2,14 @@
 
 import os
 import threading
+import warnings
 from contextlib import ExitStack, closing
 from xmlrpc.client import ServerProxy
 from xmlrpc.server import SimpleXMLRPCServer
 
 import aio_pika
 
+from tests.support.ports import is_listening, reserve_port
 from tests.support.rabbitmq import RabbitNode
 
 _IMAGE = "rabbitmq:4.2"
@@ -43,18 +45,30 @@ class BrokerHost:
         return self._url
 
     def _start(self) -> str:
-        if not os.environ.get("BGPLAN_TEST_RABBITMQ_SERVER") and _docker_runs():
-            return self._start_container()
-        return self._cleanup.enter_context(RabbitNode()).url
+        in_docker = not os.environ.get("BGPLAN_TEST_RABBITMQ_SERVER") and start_container(self._cleanup)
+        return in_docker or self._cleanup.enter_context(RabbitNode()).url
 
-    def _start_container(self) -> str:
-        # testcontainers' own RabbitMQ class needs pika, which nothing else here uses.
-        from testcontainers.core.container import DockerContainer
-        from testcontainers.core.wait_strategies import LogMessageWaitStrategy
 
-        container = DockerContainer(_IMAGE).with_exposed_ports(5672)
-        self._cleanup.enter_context(container.waiting_for(LogMessageWaitStrategy("Server startup complete")))
-        return f"amqp://guest:guest@{container.get_container_host_ip()}:{container.get_exposed_port(5672)}/"
+def start_container(cleanup: ExitStack) -> str | None:
+    """The broker's URL. None if there is no Docker engine on this machine, or it can't pull or run the image."""
+    if not _docker_runs():
+        return None
+    # testcontainers' own RabbitMQ class needs pika, which nothing else here uses.
+    from docker.errors import DockerException
+    from testcontainers.core.config import testcontainers_config
+    from testcontainers.core.container import DockerContainer
+    from testcontainers.core.wait_strategies import LogMessageWaitStrategy
+
+    testcontainers_config.ryuk_disabled = True  # That container listens on every interface, and can remove any other.
+    port = reserve_port()
+    container = DockerContainer(_IMAGE).waiting_for(LogMessageWaitStrategy("Server startup complete"))
+    container.ports["5672/tcp"] = ("127.0.0.1", port)  # The image lets guest log in from anywhere.
+    try:
+        cleanup.enter_context(container)
+    except (DockerException, OSError, RuntimeError) as error:
+        warnings.warn(f"Docker could not run {_IMAGE}, so RabbitMQ comes from conda-forge: {error}", stacklevel=1)
+        return None
+    return f"amqp://guest:guest@127.0.0.1:{port}/" if is_listening(port) else None
 
 
 def broker_url(host_address: str) -> str:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bgplan.llm.errors import BadReply, CallFailed, ServerError, WireError, meaning_of, retry_after
-from bgplan.llm.outages import backoff
+from bgplan.llm.probe import backoff
 from bgplan.llm.replies import read_answer, read_completion
 from bgplan.llm.tokens import estimate_tokens, was_cut
 
@@ -130,6 +130,16 @@ def test_a_thrifty_tokenizer_is_not_a_cut_even_at_the_size_of_a_window(prompt):
 
 def test_indentation_that_a_tokenizer_merges_is_not_a_cut():
     assert not was_cut("", (" " * 40 + "MINA\n") * 700, 2048)
+
+
+@pytest.mark.parametrize("prompt", [ENGLISH, KOREAN], ids=["english", "korean"])
+@pytest.mark.parametrize("read", [32_002, 24_691, 777])
+def test_half_of_a_prompt_is_a_cut_whatever_the_window(prompt, read):
+    assert was_cut("You plan sets.", (prompt * 100).encode()[: read * 8].decode(errors="ignore"), read)
+
+
+def test_a_cut_to_half_of_a_small_round_window_is_found_beside_a_long_system_prompt():
+    assert was_cut(ENGLISH[:6000], ENGLISH[:6500], 1502)
 
 
 def test_a_cached_system_prompt_that_goes_uncounted_is_not_a_cut():

@@ -51,7 +51,7 @@ class Settings(BaseSettings):
     plan_model: str | None = None
     dependency_model: str | None = None
     reasoning_effort: str | None = None
-    reasoning_tokens: int = Field(8192, ge=0)
+    reasoning_tokens: int = Field(25_000, ge=0)
     prompt_tokens: int = Field(60_000, ge=1000)
     max_calls: PositiveInt = 64
     requests_per_minute: PositiveInt | None = None

@@ -16,8 +16,9 @@ PRIORITY = "x-bgplan-priority"
 WAIT = "x-bgplan-wait"
 TRACEPARENT = "traceparent"
 
-# RabbitMQ 4's quorum queues put any priority above 4 ahead. Those of 3.x carry it, and keep their order.
-URGENT = 9
+# RabbitMQ 4.0 to 4.2 put any priority above 4 ahead. 4.3 goes strictly by priority, and counts none as 4. 3.x carries
+# it, and keeps its order.
+ORDINARY, URGENT = 4, 9
 
 _SHORT_STRING_BYTES = 255
 _LARGEST_COUNT = 1_000_000
@@ -30,7 +31,7 @@ class Envelope:
     attempt: int = 1
     # How often it came back unacked to the suspects queue. A republished copy starts the broker's count afresh.
     returns: int = 0
-    priority: int | None = None
+    priority: int | None = None  # None for an ordinary one
     wait: str | None = None  # what it has waited for, and how long
 
     @classmethod
@@ -39,12 +40,14 @@ class Envelope:
         headers = properties.headers or {}
         # On a first delivery the broker's header is not the queue's: a tool that moved the message has copied it.
         counted_by_broker = _returns_to_this_queue(headers) if message.redelivered else 0
+        priority = min(_count(headers.get(PRIORITY)), 255) or properties.priority
         return cls(
             correlation_id=_short_text(properties.correlation_id),
             traceparent=_short_text(headers.get(TRACEPARENT)),
             attempt=_count(headers.get(ATTEMPT)) or 1,
             returns=_count(headers.get(RETURNS)) + counted_by_broker,
-            priority=min(_count(headers.get(PRIORITY)), 255) or properties.priority,
+            # 0 is not a choice: aio-pika and other clients send it when they are given none.
+            priority=None if priority in (0, ORDINARY) else priority,
             wait=_short_text(headers.get(WAIT)),
         )
 
@@ -56,7 +59,7 @@ class Envelope:
     def work(self, body: bytes, headers: FieldTable | None = None) -> Message:
         """For a work queue, at its priority. Plans go without, so that none overtakes one that it builds on."""
         message = self.wrap(body, headers=headers)
-        message.priority = self.priority
+        message.priority = self.priority or ORDINARY
         return message
 
     def again(self, body: bytes) -> Message:

@@ -5,6 +5,8 @@ import ssl
 
 from aiormq import exceptions
 
+from bgplan.certificates import how_to_mend
+
 
 class BrokerError(Exception):
     """Its text names the cause, and holds neither a password nor a message's body."""
@@ -57,7 +59,8 @@ def _connection_error(error: BaseException) -> BrokerError:
         return BrokerAway("the connection closed or went silent")
     text = _text(error)
     if isinstance(error.__cause__, ssl.SSLCertVerificationError):
-        return Misconfigured(f"the broker's certificate is not trusted (see BGPLAN_AMQP_CA_FILE): {text}")
+        cause = how_to_mend(error.__cause__) or text
+        return Misconfigured(f"the broker's certificate is not trusted (see BGPLAN_AMQP_CA_FILE): {cause}")
     if isinstance(error, exceptions.AuthenticationError | exceptions.ProbableAuthenticationError):
         return Misconfigured(f"the broker refused the user or password in BGPLAN_AMQP_URL: {text}")
     if isinstance(error, exceptions.InvalidFrameError):

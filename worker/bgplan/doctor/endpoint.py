@@ -15,12 +15,12 @@ from bgplan.judges.model.samples import sample_calls
 from bgplan.llm.dialect import Dialect
 from bgplan.llm.endpoint import BACKOFF_SECONDS, Endpoint
 from bgplan.llm.errors import BadReply, Refused, TooLong
-from bgplan.llm.outages import Reply
+from bgplan.llm.probe import Reply
 from bgplan.settings import Settings, SettingsError
 
 CALL_SECONDS = 60
 
-_ENFORCE = "Use a server and model that enforce response_format json_schema, and a gateway that passes it on."
+_ENFORCE = "Use a stronger model, or a server and gateway that enforce response_format json_schema."
 _FOR_CAUSE = {
     "key_rejected": "Replace OPENAI_API_KEY, or let that key use this model.",
     "out_of_credit": "Add credit to the account.",
@@ -33,7 +33,7 @@ _FOR_KIND = {
     "broken_response": "Check that OPENAI_BASE_URL is the API's root, which usually ends in /v1.",
     "too_long": "Even one scene is too large for it. Raise the server's context, or the account's tokens a minute.",
     "rejected": "Check OPENAI_BASE_URL (usually with /v1), BGPLAN_REASONING_EFFORT, BGPLAN_EXTRA_BODY, and support "
-    "for json_schema.",
+    "for json_schema or json_object.",
 }
 _FOR_ANSWER = {
     BadReply: f"The server ignores the schema. {_ENFORCE}",
@@ -99,6 +99,10 @@ def _flaw(reply: Reply) -> Finding | None:
 def _needs(model: str, dialect: Dialect) -> list[Finding]:
     by_itself = "The worker finds that out by itself, and adapts."
     needs = [(f"takes no {name}", by_itself) for name in sorted(dialect.rejected)]
+    if dialect.schema_in_prompt:
+        needs.append(("has no working json_schema, so it gets json_object, with the schema in the prompt", by_itself))
+    if dialect.streams:
+        needs.append(("streams its replies, although it is asked not to", by_itself))
     if dialect.plain:
         needs.append(("needs plain schemas, with no maxItems or maxLength", by_itself))
     if dialect.output_cap < math.inf:

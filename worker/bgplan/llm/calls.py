@@ -36,6 +36,10 @@ class Call:
     def input_tokens(self) -> int:
         return sum(map(estimate_tokens, (self.system, self.user, json.dumps(self.schema, separators=(",", ":")))))
 
+    def is_answered_by(self, answer: object) -> bool:
+        """In outline, which a model that has not seen the schema doesn't guess. The caller checks the rest."""
+        return isinstance(answer, dict) and all(name in answer for name in self.schema.get("required", ()))
+
 
 @dataclass(eq=False, kw_only=True)
 class Account:

@@ -1,5 +1,6 @@
 """The request body, in the form that one model's server accepts. The form is learnt from the server's rejections."""
 
+import json
 import math
 import re
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ _UNKNOWN = re.compile(
 )
 _CONTEXT = re.compile(r"(?:maximum context length (?:is|of) |max_model_len\D{1,25})(\d{1,9})")
 _ABOUT_OUTPUT = re.compile(r"max_tokens|max_completion_tokens|the completion|output tokens")
+# Servers refuse json_object unless the prompt has the word JSON.
+_SCHEMA_IN_WORDS = "Reply with one JSON object and nothing else. It must be an instance of this JSON Schema:"
 _SMALLEST_OUTPUT_CAP = 256
 _ANSWERS_TO_TRIM, _HEADROOM = 8, 3
 
@@ -33,6 +36,8 @@ class Request:
     call: Call
     plain: bool  # without the schema's bounds
     reasoning_tokens: int
+    schema_in_prompt: bool = False  # for a server that has json_object, and no json_schema
+    newer_limit_name: bool = False
     is_probe: bool = False
 
     @property
@@ -49,18 +54,38 @@ class Dialect:
         self._reasoning_effort, self._extra = settings.reasoning_effort, settings.extra_body or {}
         self._limit_names = _LIMIT_NAMES[1:] if is_openai else _LIMIT_NAMES
         self.rejected: set[str] = set()
-        self.plain = False
+        self.plain = self.schema_in_prompt = False
+        self.streams = False
         self.output_cap = self.context = math.inf
-        self.full_reasoning = settings.reasoning_tokens
-        self.most_reasoning = settings.reasoning_tokens  # the probe lowers it if the server takes no more
         self._may_trim = "reasoning_tokens" not in settings.model_fields_set
+        self.full_reasoning = settings.reasoning_tokens
+        if self._may_trim and settings.tokens_per_minute:  # Or each call would take a small quota's whole minute.
+            self.full_reasoning = min(self.full_reasoning, settings.tokens_per_minute * 2 // 5)
+        self.most_reasoning = self.full_reasoning  # the probe lowers it if the server takes no more
         self._answers = self._longest_reasoning = 0
 
     def request(self, call: Call, plain: bool, roomy: bool) -> Request:
         """Providers count the whole output limit against the minute's tokens, so it is no larger than needed."""
         trims = self._may_trim and self._answers >= _ANSWERS_TO_TRIM
         reasoning = min(self.most_reasoning, _HEADROOM * self._longest_reasoning) if trims else self.most_reasoning
-        return Request(call, plain, self.full_reasoning if roomy else reasoning)
+        return Request(call, plain, self.full_reasoning if roomy else reasoning, self.schema_in_prompt)
+
+    @property
+    def form(self) -> tuple[object, ...]:
+        """Changes when the probe finds that the server needs another."""
+        return self.plain, self.schema_in_prompt, self.most_reasoning, frozenset(self.rejected)
+
+    @property
+    def has_newer_limit_name(self) -> bool:
+        """Whether that is still to be tried."""
+        return self._limit_names == _LIMIT_NAMES and self.rejected.isdisjoint(_LIMIT_NAMES)
+
+    def adopt(self, request: Request) -> None:
+        """The form in which a probe got through."""
+        self.plain |= request.plain
+        self.schema_in_prompt |= request.schema_in_prompt
+        if request.newer_limit_name:
+            self.rejected.add(_LIMIT_NAMES[0])
 
     def note_reasoning(self, tokens: int) -> None:
         self._answers += 1
@@ -77,13 +102,18 @@ class Dialect:
         call, schema = request.call, replace(request, plain=request.plain or self.plain).schema
         optional = {"store": False, "reasoning_effort": self._reasoning_effort, **self._output_limit(request)}
         options = {name: value for name, value in optional.items() if name not in self.rejected} | self._extra
+        if request.schema_in_prompt:
+            written = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
+            system = f"{call.system}\n\n{_SCHEMA_IN_WORDS}\n{written}"
+            response_format: dict[str, Any] = {"type": "json_object"}
+        else:
+            named = {"name": f"{call.stage}_{call.question}", "strict": True, "schema": schema}
+            system, response_format = call.system, {"type": "json_schema", "json_schema": named}
         return {
             "model": call.model,
-            "messages": [{"role": "system", "content": call.system}, {"role": "user", "content": call.user}],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": f"{call.stage}_{call.question}", "strict": True, "schema": schema},
-            },
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": call.user}],
+            "response_format": response_format,
+            "stream": False,  # the default, but not at every relay
             **{name: value for name, value in options.items() if value is not None},
         }
 
@@ -100,7 +130,8 @@ class Dialect:
         # vLLM refuses a limit that the context has no room for. Given none, it allows whatever room is left.
         if request.call.input_tokens + limit >= self.context:
             return {}
-        return next(({name: limit} for name in self._limit_names if name not in self.rejected), {})
+        names = _LIMIT_NAMES[1:] if request.newer_limit_name else self._limit_names
+        return next(({name: limit} for name in names if name not in self.rejected), {})
 
     def _learn_limit(self, error: ServerError, request: Request, sent: dict[str, Any]) -> str | None:
         name = next((name for name in _LIMIT_NAMES if name in sent), None)

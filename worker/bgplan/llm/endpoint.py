@@ -12,7 +12,7 @@ from bgplan.failures import AttemptFailed, Outage
 from bgplan.llm.calls import Account, Call, logged_call
 from bgplan.llm.dialect import Request
 from bgplan.llm.errors import Adapted, BadReply, TooLong, Unanswered, WireError
-from bgplan.llm.outages import LONGEST_WAIT_SECONDS, Probe, backoff
+from bgplan.llm.probe import LONGEST_WAIT_SECONDS, Probe, backoff
 from bgplan.llm.replies import Completion, Usage, read_answer
 from bgplan.llm.throttles import Throttles
 from bgplan.llm.tokens import estimate_tokens
@@ -52,11 +52,17 @@ class Endpoint:
 
     async def ask(self, call: Call, account: Account) -> dict[str, Any]:
         """Raises CallFailed if the call is at fault, Outage if the provider is, AttemptFailed, or OverBudget."""
-        with suppress(_Cramped):
-            return await self._ask_until_blamed(call, account, roomy=False)
-        answer = await self._ask_until_blamed(call, account, roomy=True)
-        self.dialects[call.model].widen()
-        return answer
+        probe, was_in_prompt = self.probes[call.model], self.dialects[call.model].schema_in_prompt
+        try:
+            answer = await self._ask_with_room(call, account)
+        except BadReply:
+            if was_in_prompt or not await probe.finds_schema_ignored():
+                raise
+        else:
+            probe.schema_is_read |= (is_answer := call.is_answered_by(answer))
+            if is_answer or was_in_prompt or not await probe.finds_schema_ignored():
+                return answer
+        return await self._ask_with_room(call, account)
 
     async def probe(self) -> None:
         """Raises Outage unless every model answers."""
@@ -74,12 +80,19 @@ class Endpoint:
             await probe.aclose()
         await self._transport.aclose()
 
+    async def _ask_with_room(self, call: Call, account: Account) -> dict[str, Any]:
+        with suppress(_Cramped):
+            return await self._ask_until_blamed(call, account, roomy=False)
+        answer = await self._ask_until_blamed(call, account, roomy=True)
+        self.dialects[call.model].widen()
+        return answer
+
     async def _ask_until_blamed(self, call: Call, account: Account, *, roomy: bool) -> dict[str, Any]:
         """Sends it again, then probes, then sends it plainer."""
         probe, dialect = self.probes[call.model], self.dialects[call.model]
         failures, strikes, answers_seen, plain = itertools.count(1), 0, probe.answers, False
         while True:
-            form = dialect.plain, dialect.most_reasoning
+            form = dialect.form
             try:
                 return await self._ask_once(call, partial(dialect.request, call, plain, roomy), account)
             except Adapted:
@@ -94,10 +107,10 @@ class Endpoint:
             answers_seen = probe.answers
             if strikes >= STRIKES or error.kind == "timeout":
                 await probe.clear((error.kind, error.status))
-            if strikes >= STRIKES:
-                # Bounds don't make a call too large or too slow, but the probe may just have changed the form.
-                about_size = error.is_slow or error.kind == "too_long"
-                if plain or (about_size and form == (dialect.plain, dialect.most_reasoning)):
+            # If the probe has just changed the form, the call has not been tried in that one yet.
+            if strikes >= STRIKES and form == dialect.form:
+                # Bounds don't make a call too large or too slow.
+                if plain or error.is_slow or error.kind == "too_long":
                     raise Unanswered(error)
                 plain = True
             await asyncio.sleep(backoff(self._backoff_seconds, next(failures), error))

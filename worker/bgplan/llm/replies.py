@@ -14,6 +14,7 @@ _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _GARBLED = re.compile(r"\\u[0-9a-fA-F]{4}|[\ud800-\udfff\x00]")
 _ENDLESS_WHITESPACE = 200
 _CUT = ("length", "max_tokens")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,16 @@ class Completion:
 
 def read_completion(body: Any) -> Completion | None:
     """None unless the body is a completion that the server saw through."""
-    choices = _at(body, "choices")
+    choices = member(body, "choices")
     if not isinstance(choices, list) or not choices:
         return None
-    message, finish_reason = _at(choices[0], "message"), str(_at(choices[0], "finish_reason")).lower()
-    refused = finish_reason.startswith("content_filter") or bool(_at(message, "refusal"))
-    if not (refused or isinstance(message, dict)) or finish_reason in ("error", "abort"):
+    message, finish_reason = member(choices[0], "message"), str(member(choices[0], "finish_reason")).lower()
+    refused = finish_reason.startswith("content_filter") or bool(member(message, "refusal"))
+    if not (refused or isinstance(message, dict)) or finish_reason in _BROKEN_OFF:
         return None
-    text, usage = _text_of(message), _usage_of(_at(body, "usage"))
+    text, usage = _text_of(message), _usage_of(member(body, "usage"))
     # Some servers count reasoning only in the total.
-    output = max(usage.output_tokens, _count(_at(_at(body, "usage"), "total_tokens")) - usage.input_tokens)
+    output = max(usage.output_tokens, _count(member(member(body, "usage"), "total_tokens")) - usage.input_tokens)
     return Completion(text, finish_reason in _CUT, refused, usage, max(0, output - estimate_tokens(text)))
 
 
@@ -73,7 +74,8 @@ def _first_object(text: str) -> dict[str, Any]:
             continue
         if isinstance(value, dict):
             return value
-    if len(text) - len(text.rstrip()) >= _ENDLESS_WHITESPACE:
+    # A wholly blank answer is what DeepSeek makes of one that is not JSON.
+    if text.strip() and len(text) - len(text.rstrip()) >= _ENDLESS_WHITESPACE:
         raise TooLong("the answer trails off into whitespace")
     raise BadReply("the reply is not a JSON object")
 
@@ -109,22 +111,24 @@ def _strings(answer: dict[str, Any]) -> Iterator[str]:
 
 
 def _text_of(message: Any) -> str:
-    content = _at(message, "content")
-    if isinstance(content, list):
-        content = "".join(text for part in content if isinstance(text := _at(part, "text"), str))
-    places = (content, _at(message, "reasoning_content"), _at(message, "reasoning"))
-    texts = [text for text in places if isinstance(text, str)]
+    texts = [text_in(member(message, name)) for name in ("content", "reasoning_content", "reasoning")]
     return next(filter(str.strip, texts), "".join(texts))
 
 
+def text_in(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(text for part in content if isinstance(text := member(part, "text"), str))
+    return content if isinstance(content, str) else ""
+
+
 def _usage_of(usage: Any) -> Usage:
-    cached = _at(_at(usage, "prompt_tokens_details"), "cached_tokens") or _at(usage, "cache_read_input_tokens")
-    return Usage(_count(_at(usage, "prompt_tokens")), _count(_at(usage, "completion_tokens")), _count(cached))
+    cached = member(member(usage, "prompt_tokens_details"), "cached_tokens") or member(usage, "cache_read_input_tokens")
+    return Usage(_count(member(usage, "prompt_tokens")), _count(member(usage, "completion_tokens")), _count(cached))
 
 
 def _count(value: Any) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 1e9 else 0
 
 
-def _at(value: Any, key: str) -> Any:
+def member(value: Any, key: str) -> Any:
     return value.get(key) if isinstance(value, dict) else None

@@ -19,12 +19,18 @@ def was_cut(system: str, user: str, tokens_read: int) -> bool:
     """Whether the server read too few tokens for this prompt. Ollama drops what doesn't fit, and says nothing else."""
     if tokens_read < _SMALLEST_WINDOW:
         return False
-    if _is_window_size(tokens_read) and tokens_read < 0.55 * estimate_tokens(_RUN.sub(r"\1", system + user)):
+    if _is_window_size(tokens_read) and _falls_short(tokens_read, system + user):
         return True
-    # A word takes a token at least. The system prompt is left out: a server may not count a prefix that it has cached.
-    return tokens_read < 0.8 * len(user) / 4 and tokens_read < 0.8 * len(user.split())
+    # The system prompt is left out of the rest: a server may not count a prefix that it has cached.
+    fewer_than_words = tokens_read < 0.8 * len(user) / 4 and tokens_read < 0.8 * len(user.split())
+    return fewer_than_words or _falls_short(tokens_read, user)
+
+
+def _falls_short(tokens_read: int, text: str) -> bool:
+    """By more than the thriftiest tokenizer explains. Ollama keeps half of a window that the prompt overflows."""
+    return tokens_read < 0.55 * estimate_tokens(_RUN.sub(r"\1", text))
 
 
 def _is_window_size(tokens: int) -> bool:
-    """Ollama keeps its whole window or half of it, give or take the first few tokens."""
-    return (tokens + 1) % 512 <= 5
+    """A round number, give or take the first few tokens, which Ollama keeps as well."""
+    return any((tokens + 1) % step <= 5 for step in (500, 512))

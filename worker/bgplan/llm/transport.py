@@ -10,9 +10,11 @@ from typing import Any
 import httpx2
 import openai
 
+from bgplan.certificates import how_to_mend
 from bgplan.llm.dialect import Dialect, Request
 from bgplan.llm.errors import Adapted, ServerError, WireError, meaning_of, retry_after
 from bgplan.llm.replies import Completion, read_completion
+from bgplan.llm.streams import assembled
 from bgplan.settings import Settings, SettingsError
 
 _OPENAI_URL = "https://api.openai.com/v1"
@@ -51,6 +53,8 @@ class Transport:
         sent = self.dialects[model].body(request)
         response = await self._post(sent)
         status, body = response.status_code, _decoded(response.content)
+        if body is None and (body := assembled(response.content)):
+            self.dialects[model].streams = True
         if response.is_success:
             if completion := read_completion(body):
                 return completion
@@ -122,4 +126,5 @@ def _root_cause(error: BaseException) -> str:
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)
-    return type(next((link for link in reversed(chain) if isinstance(link, OSError)), chain[-1])).__name__
+    root = next((link for link in reversed(chain) if isinstance(link, OSError)), chain[-1])
+    return how_to_mend(root) or type(root).__name__

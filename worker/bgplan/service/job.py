@@ -24,6 +24,7 @@ from bgplan.logs import log
 from bgplan.messages.corrections import Corrections
 from bgplan.messages.dead_letter import Problem
 from bgplan.messages.episode import Episode
+from bgplan.messages.log_paths import path_for_log
 from bgplan.messages.reading import read_message
 from bgplan.planner.episode import PlanMessage, Planner
 from bgplan.service import dead_letters
@@ -255,7 +256,7 @@ class Job:
             reason=failure.reason,
             stage=failure.stage,
             errors=len(failure.errors),
-            paths=[error.path for error in failure.errors[:5]],  # Their messages may quote the script.
+            paths=[path_for_log(error.path) for error in failure.errors[:5]],  # Their messages may quote the script.
             seconds=self._seconds(),
         )
 
