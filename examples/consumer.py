@@ -1,8 +1,9 @@
-"""The render stage: takes plans, and makes their images in a folder. Needs only aio-pika.
+"""A render stage: takes plans from the broker, and keeps each image in the image store as FINGERPRINT.png.
 
-BGPLAN_AMQP_URL=amqp://user:password@host:5672/ python examples/consumer.py FOLDER
+pip install aio-pika obstore openai pillow resvg-py
+BGPLAN_AMQP_URL=amqp://user:password@host:5672/ python examples/consumer.py FOLDER [--model NAME]
 
-Plug your image model into `generate_image`. Several consumers would need a shared record, and a lock per episode.
+Run one at a time: several would need a lock on each image.
 """
 
 import argparse
@@ -11,189 +12,156 @@ import hashlib
 import json
 import os
 import re
+import signal
 import sys
-from dataclasses import asdict, dataclass
-from itertools import islice
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any
+from typing import Literal
 
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage
 
-Json = dict[str, Any]
+from render_images import IMAGE_SECONDS, OpenAIModel, Refused, StandIn, Store, rasterised
+from render_prompts import MOST_INPUTS, Json, Request, requests_in
 
 AMQP_URL = os.environ.get("BGPLAN_AMQP_URL", "amqp://guest:guest@localhost:5672/")
 QUEUE = os.environ.get("BGPLAN_PREFIX", "bgplan") + ".plans"
 IMAGES_AT_ONCE = 8
-# RabbitMQ takes back a delivery that is unacked for 30 minutes. These three add up to less.
-TURN_SECONDS, IMAGE_SECONDS, PAUSE_SECONDS = 20 * 60, 5 * 60, 30
+# RabbitMQ takes back a delivery that is unacked for 30 minutes. These two and IMAGE_SECONDS add up to less.
+TURN_SECONDS, PAUSE_SECONDS = 20 * 60, 30
 
-USAGES = {
-    "zoom_in_detail": "The same moment: reframe this image, and add nothing.",
-    "exact_background": "The same set at another moment: keep this image's background as it is.",
-    "atmosphere_reference": "Take only light and palette from this image, not its layout.",
-}
-INHERITANCES = {
-    "floor_plan": "An earlier floor plan of this building: keep the areas that the two have in common.",
-    "chain_bg": "This set as it was drawn before: keep it, and change only its light and condition.",
-    "shot": "This set as it was drawn before: stage the shot in it, in the light and condition of the setting.",
-}
+Result = Literal["found", "made", "refused", "later"]
 
 
 @dataclass(frozen=True)
-class ImageRequest:
-    prompt: str
-    inputs: list[tuple[str, str]]  # Each input image's path, and how to use it.
-    extra: Any = None
+class Studio:
+    store: Store
+    model: OpenAIModel | StandIn
+    use_sketches: bool = True
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
+    def file_for(self, fingerprint: str) -> str:
+        """Stand-ins are kept apart, so that neither a real run nor the review site takes them for finished images."""
+        return f"{fingerprint}.png" if self.model.name else f"stand-ins/{fingerprint}.png"
 
-async def generate_image(request: ImageRequest) -> bytes:
-    """PLUG IN YOUR IMAGE MODEL HERE. This stand-in returns the request as JSON, in the place of a picture."""
-    return json.dumps(asdict(request), ensure_ascii=False, indent=1).encode()
+    async def find(self, fingerprint: str) -> str | None:
+        for name in dict.fromkeys((f"{fingerprint}.png", self.file_for(fingerprint))):
+            if await self.store.has(name):
+                return name
+        return None
 
-
-class Rendering:
-    """One plan's images. Each is a file named by its fingerprint, so no later revision or episode makes it again."""
-
-    def __init__(self, plan: Json, folder: Path) -> None:
-        self.plan, self.folder, self.made = plan, folder, 0
-        self.files = {job["id"]: folder / job["fingerprint"] for job in plan["render_jobs"]}
-        self.assets = {asset["id"]: asset for asset in plan["plan"]["floor_plans"] + plan["plan"]["chain_bg_groups"]}
-        self.locations = {location["short_id"]: location for location in plan["locations"]}
-        self.references = {shot_id(shot): shot["location_refs"] for shot in plan["dependency"]["dependencies"]}
-
-    async def take_turn(self) -> bool:
-        """Makes each missing image as soon as those that it needs exist. True if none is missing afterwards."""
-        slots, deadline = asyncio.Semaphore(IMAGES_AT_ONCE), monotonic() + TURN_SECONDS
-        tasks: dict[Path, asyncio.Task[bool]] = {}
-        # An earlier plan's image that never came here is drawn from its description.
-        inherited = [source | {"fingerprint": image} for image, source in self.plan.get("inherited", {}).items()]
-        for job in (*inherited, *self.plan["render_jobs"]):  # Each comes after its needs.
-            if (file := self.folder / job["fingerprint"]) not in tasks:
-                inputs = [*map(self.files.__getitem__, job.get("needs", [])), *self._inherited_files(job)]
-                tasks[file] = asyncio.create_task(self._make(job, [tasks[at] for at in inputs], slots, deadline))
-        return all(await asyncio.gather(*tasks.values()))
-
-    async def _make(
-        self, job: Json, needs: list[asyncio.Task[bool]], slots: asyncio.Semaphore, deadline: float
-    ) -> bool:
-        if self._has(job["fingerprint"]):
-            return True
-        if not all(await asyncio.gather(*needs)):
-            return False
-        async with slots:
-            if monotonic() > deadline:
-                return False
-            request = self.request(job)
+    async def keep(self, fingerprint: str, png: bytes) -> None:
+        """It is paid for, so it waits for a store that is full or away."""
+        while True:
             try:
-                image = await asyncio.wait_for(generate_image(request), IMAGE_SECONDS)
-            except Exception as error:  # The other images under way are paid for, so they go on.
-                print(f"{job['id']} failed: {error!r}", file=sys.stderr)
-                return False
-        save(self.folder / job["fingerprint"], image)
-        self.made += 1
-        return True
-
-    def _has(self, fingerprint: str) -> bool:
-        """The episodes of a series share images."""
-        file = self.folder / fingerprint
-        if not file.exists() and self.plan.get("continuity"):
-            for elsewhere in islice(self.folder.parent.glob(f"*/{fingerprint}"), 1):
-                file.hardlink_to(elsewhere)
-        return file.exists()
-
-    def _inherited_files(self, job: Json) -> list[Path]:
-        return [self.folder / image for image in job.get("inherits", [])]
-
-    def request(self, job: Json) -> ImageRequest:
-        if "needs" not in job:
-            lines, uses = [job["description"]], dict[str, str]()
-        elif job["kind"] == "shot":
-            lines, uses = self._shot(job)
-        elif job["kind"] == "chain_bg":
-            lines, uses = self._background(self.assets[job["id"]])
-        else:
-            lines, uses = [self.assets[job["id"]]["description"]], {}
-        prompt = "\n".join(line for line in (self.plan["visual_world_rules"], *lines) if line)
-        inputs = [(str(self.files[need]), use) for need, use in uses.items()]
-        inputs += [(str(file), INHERITANCES[job["kind"]]) for file in self._inherited_files(job)]
-        return ImageRequest(prompt, inputs, job.get("extra"))
-
-    def _background(self, background: Json) -> tuple[list[str], dict[str, str]]:
-        locations = self.assets[background["floor_plan_id"]]["location_ids"]
-        area = background.get("area") or locations.index(background["location_id"]) + 1
-        uses = {background["floor_plan_id"]: f"Follow the layout of area {area} of this floor plan."}
-        if background["parent_id"]:
-            uses[background["parent_id"]] = "Start from this background, and keep what the two have in common."
-        return ["An empty set, without people.", background["description"], time_of(background)], uses
-
-    def _shot(self, job: Json) -> tuple[list[str], dict[str, str]]:
-        lines = [job["description"], time_of(job)]
-        uses = {need: "Stage the shot in this background." for need in job["needs"] if need in self.assets}
-        if not uses and (setting := job.get("setting") or self.locations[job["location_id"]].get("description")):
-            lines.append(f"Setting: {setting}")
-        for reference in self.references[job["id"]]:
-            kept = "; ".join(element["label"] for element in reference["keep_elements"])
-            parts = (USAGES[reference["ref_usage"]], kept and f"Keep: {kept}.", reference["ignore_elements"])
-            uses[shot_id(reference)] = " ".join(part for part in parts if part)
-        return lines, uses
+                return await self.store.write(self.file_for(fingerprint), png)
+            except Exception as error:
+                print(f"can't store {fingerprint} yet: {error!r}", file=sys.stderr)
+                await asyncio.sleep(PAUSE_SECONDS)
 
 
-def shot_id(shot: Json) -> str:
-    return f"S{shot['scene_index']}_Shot{shot['shot_index']}"
+class Turn:
+    """One go at a plan. Each missing image is made as soon as its inputs exist."""
+
+    def __init__(self, plan: Json, studio: Studio) -> None:
+        self.studio, self.requests = studio, requests_in(plan, studio.use_sketches)
+        self.slots, self.deadline = asyncio.Semaphore(IMAGES_AT_ONCE), monotonic() + TURN_SECONDS
+        self.tasks: dict[str, asyncio.Task[Result]] = {}
+
+    def image(self, fingerprint: str) -> asyncio.Task[Result]:
+        if fingerprint not in self.tasks:
+            self.tasks[fingerprint] = asyncio.create_task(self._attempt(self.requests[fingerprint]))
+        return self.tasks[fingerprint]
+
+    async def _attempt(self, request: Request) -> Result:
+        try:
+            return await self._provide(request)
+        except Exception as error:  # The other images under way are paid for, so they go on.
+            print(f"{request.id} failed: {error!r}", file=sys.stderr)
+            return "later"
+
+    async def _provide(self, request: Request) -> Result:
+        store, model = self.studio.store, self.studio.model
+        file, refusal = f"{request.fingerprint}.png", f"refused/{request.fingerprint}.json"
+        if await store.has(file):
+            return "found"
+        if request.supplied:
+            raise FileNotFoundError(f"a person supplied {file}, but the image store lacks it")
+        if request.svg:
+            await store.write(file, rasterised(request.svg))
+            return "made"
+        if await self.studio.find(request.fingerprint):
+            return "found"
+        if json.loads(await store.read(refusal) or '{"model": ""}')["model"] == model.name:
+            return "refused"
+        if "later" in await asyncio.gather(*map(self.image, request.needs)):
+            return "later"
+        async with self.slots:
+            if monotonic() > self.deadline or self.studio.stopping.is_set():
+                return "later"
+            try:
+                png = await asyncio.wait_for(model.draw(*await self._prompt_and_inputs(request)), IMAGE_SECONDS)
+            except Refused as reason:
+                await store.write(refusal, json.dumps({"model": model.name, "reason": str(reason)}).encode())
+                return "refused"
+            await self.studio.keep(request.fingerprint, png)
+        return "made"
+
+    async def _prompt_and_inputs(self, request: Request) -> tuple[str, dict[str, bytes]]:
+        """An input that was refused, or a guide that never came here, is left out."""
+        given, files = [], dict[str, bytes]()
+        for image in request.inputs:
+            name = "sketch.png" if image.svg else await self.studio.find(image.fingerprint)
+            if name and name not in files and len(files) < MOST_INPUTS:
+                given.append(image)
+                files[name] = rasterised(image.svg) if image.svg else await self.studio.store.read(name) or b""
+        return request.prompt(given), files
+
+
+def record_of(episode_id: str) -> str:
+    """An id may hold any character, a slash included."""
+    readable = re.sub(r"\W", "_", episode_id)[:40]
+    return f"{readable}-{hashlib.sha256(episode_id.encode()).hexdigest()[:12]}/held.json"
 
 
 def age_of(plan: Json) -> tuple[int, int]:
-    """A corrected plan has the same revision, and a higher amendment."""
     return plan["revision"], plan.get("amendment", 0)
 
 
-def time_of(subject: Json) -> str:
-    return "" if subject["time"] == "none" else f"Time of day: {subject['time']}."
-
-
-def save(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.with_suffix(".part").open("wb") as part:
-        part.write(content)
-        part.flush()
-        os.fsync(part.fileno())
-    path.with_suffix(".part").replace(path)
-
-
-def folder_name(episode_id: str) -> str:
-    """An id may hold any character, a slash included."""
-    return re.sub(r"\W", "_", episode_id)[:40] + "-" + hashlib.sha256(episode_id.encode()).hexdigest()[:12]
-
-
-async def render(plan: Json, root: Path) -> str:
+async def render(plan: Json, studio: Studio) -> str:
     """The outcome: stale, repeat, rendered or unfinished."""
-    record = root / folder_name(plan["episode_id"]) / "held.json"
-    held = json.loads(record.read_bytes()) if record.exists() else None
+    record, title = record_of(plan["episode_id"]), f"{plan['episode_id']} revision {plan['revision']}"
+    held = json.loads(await studio.store.read(record) or "{}")
     if held and age_of(plan) < age_of(held):
         return "stale"
-    if held and plan["request_id"] == held["request_id"] and held["images"] is not None:
-        return "repeat"
+    was_finished = held.get("request_id") == plan["request_id"] and held["images"] is not None
     # Noted before the work, so that an older plan is dropped even while this one is unfinished.
     held = {key: plan.get(key, 0) for key in ("revision", "amendment", "request_id")} | {"images": None}
-    save(record, json.dumps(held).encode())
-    rendering = Rendering(plan, record.parent)
-    finished = await rendering.take_turn()
-    print(f"{plan['episode_id']} revision {plan['revision']}: made {rendering.made} of {len(rendering.files)} images")
-    if not finished:
+    await studio.store.write(record, json.dumps(held).encode())
+
+    turn, images = Turn(plan, studio), {job["id"]: job["fingerprint"] for job in plan["render_jobs"]}
+    await asyncio.gather(*map(turn.image, images.values()))
+    results = {fingerprint: task.result() for fingerprint, task in turn.tasks.items()}
+    made = list(results.values()).count("made")
+    refused = {turn.requests[image].id: image for image, result in results.items() if result == "refused"}
+    for job, image in refused.items():
+        print(f"{title}: the model refused {job}; see refused/{image}.json", file=sys.stderr)
+    if made or not was_finished:
+        print(f"{title}: made {made} of {len(results)} images")
+    if "later" in results.values():
         return "unfinished"
-    save(record, json.dumps(held | {"images": {job: file.name for job, file in rendering.files.items()}}).encode())
-    return "rendered"
+    await studio.store.write(record, json.dumps(held | {"images": images, "refused": refused}).encode())
+    return "repeat" if was_finished and not made else "rendered"
 
 
-async def handle(message: AbstractIncomingMessage, channel: AbstractChannel, root: Path) -> None:
+async def handle(message: AbstractIncomingMessage, channel: AbstractChannel, studio: Studio) -> None:
     plan = json.loads(message.body)
-    outcome = await render(plan, root)
+    outcome = await render(plan, studio)
     if outcome == "unfinished":
+        with suppress(TimeoutError):
+            await asyncio.wait_for(studio.stopping.wait(), PAUSE_SECONDS)
         # A confirmed copy at the back of the queue: a nack would keep it in front of every other episode.
-        await asyncio.sleep(PAUSE_SECONDS)
         copy = aio_pika.Message(
             message.body,
             content_type=message.content_type,
@@ -207,18 +175,45 @@ async def handle(message: AbstractIncomingMessage, channel: AbstractChannel, roo
     print(f"{plan['episode_id']} revision {plan['revision']}: {outcome}", flush=True)
 
 
-async def consume(root: Path) -> None:
+async def consume(studio: Studio, busy: asyncio.Lock) -> None:
     """Any error ends it, and the broker keeps the unacked plan. Run it under something that restarts it."""
     async with await aio_pika.connect(AMQP_URL) as connection:
         channel = await connection.channel(publisher_confirms=True, on_return_raises=True)
         await channel.set_qos(prefetch_count=1)  # The 30 minutes also run for a prefetched plan.
         async with (await channel.get_queue(QUEUE)).iterator() as messages:
             async for message in messages:
-                await handle(message, channel, root)
-    sys.exit("the broker ended the subscription")
+                async with busy:
+                    await handle(message, channel, studio)
+    raise ConnectionError("the broker ended the subscription")
+
+
+async def run(studio: Studio) -> None:
+    """On SIGTERM or Ctrl-C it starts no more images, and stores those under way, which are paid for."""
+
+    async def stop() -> None:
+        await studio.stopping.wait()
+        print("stopping once the images under way are stored", flush=True)
+        async with busy:
+            consuming.cancel()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, studio.stopping.set)
+    await studio.store.adopt_earlier_images()
+    busy = asyncio.Lock()
+    consuming, stopper = asyncio.create_task(consume(studio, busy)), asyncio.create_task(stop())
+    with suppress(asyncio.CancelledError):
+        await consuming
+    await stopper
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Render plans into a folder.")
-    parser.add_argument("folder", type=Path)
-    asyncio.run(consume(parser.parse_args().folder))
+    url = os.environ.get("BGPLAN_IMAGES_URL")
+    parser = argparse.ArgumentParser(description="Render plans into an image store.")
+    parser.add_argument("store", nargs="?" if url else None, default=url, help="a folder, or s3://bucket/prefix")
+    parser.add_argument("--model", help="an OpenAI image model; without one, it makes free stand-in pictures")
+    parser.add_argument("--floor-plans", action="store_true", help="draw backgrounds from floor plans, not sketches")
+    options = parser.parse_args()
+    if options.model and not os.environ.get("OPENAI_API_KEY"):
+        parser.error("--model needs OPENAI_API_KEY")
+    model = OpenAIModel(options.model) if options.model else StandIn()
+    asyncio.run(run(Studio(Store(options.store), model, use_sketches=not options.floor_plans)))

@@ -1,80 +1,229 @@
-"""examples/consumer.py, with its image call replaced. tests/acceptance/test_examples.py runs it on a broker."""
+"""examples/consumer.py, against a simulated image model. tests/acceptance/test_examples.py runs it on a broker."""
 
 import asyncio
+import io
 import json
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
 
 import pytest
+from PIL import Image
 
-from bgplan.messages.reading import read_episode
-from bgplan.planner.episode import Planner
-from bgplan.settings import Settings
-from examples import consumer
-from tests.support.episodes import example
-from tests.support.plans import episode_of, in_series, plan_of
+import consumer
+from bgplan.images import open_image_store
+from bgplan.messages.plan import Plan
+from render_images import OpenAIModel, StandIn, Store
+from render_prompts import RESEMBLES, requests_in
+from tests.support.image_model import MODEL, FakeImageModel, error, notes_of
+
+FORMATS = Path(__file__).parents[1] / "formats"
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><path d="M0 0h15v20H0z" fill="{}"/></svg>'
 
 
-@pytest.fixture(scope="module")
+def released(name):
+    return json.loads((FORMATS / name / "plan.json").read_bytes())
+
+
+@pytest.fixture
 def plan():
-    async def planned():
-        async with Planner(Settings(judge="rules", store_url="none")) as planner:
-            return await planner.plan(read_episode(json.dumps(example("english")).encode()))
-
-    return asyncio.run(planned()).model_dump(mode="json")
+    """A floor plan, two sides of one set, and three shots, of which the second zooms into the first."""
+    plan = released("v2") | {"sketches": {"front": SVG.format("red")}, "inherited": {}, "continuity": None}
+    floor_plan, background = plan["plan"]["floor_plans"][0], plan["plan"]["chain_bg_groups"][0] | {"area": 7}
+    shot = next(job for job in plan["render_jobs"] if job["kind"] == "shot") | {"inherits": [], "setting": ""}
+    plan["plan"]["chain_bg_groups"] = [
+        background | {"id": "front", "parent_id": "", "description": "The stove wall."},
+        background | {"id": "back", "parent_id": "front", "description": "The window wall."},
+    ]
+    jobs = [
+        {"id": floor_plan["id"], "kind": "floor_plan", "needs": [], "svg": SVG.format("blue"), "fingerprint": "floor"},
+        {"id": "front", "kind": "chain_bg", "needs": [floor_plan["id"]], "sketch": "front", "fingerprint": "front"},
+        {"id": "back", "kind": "chain_bg", "needs": [floor_plan["id"], "front"], "fingerprint": "back"},
+        shot | {"id": "S1_Shot1", "needs": ["front"], "fingerprint": "wide", "description": "A wide view."},
+        shot | {"id": "S1_Shot2", "needs": ["front", "S1_Shot1"], "fingerprint": "close", "description": "A kettle."},
+        shot | {"id": "S1_Shot3", "needs": ["back"], "fingerprint": "reverse", "description": "A reverse."},
+    ]
+    plan["render_jobs"] = [job | {"wave": 0} for job in jobs]
+    zoom = {"scene_index": 1, "shot_index": 1, "reason": "", "ref_usage": "zoom_in_detail", "ignore_elements": ""}
+    zoom["keep_elements"] = [{"label": "stove", "kind": "static_prop"}]
+    plan["dependency"]["dependencies"] = [
+        {"scene_index": 1, "shot_index": number, "location_refs": [zoom] * (number == 2)} for number in (1, 2, 3)
+    ]
+    return Plan.model_validate(plan).model_dump(mode="json")
 
 
 @pytest.fixture
 def model(monkeypatch):
-    model = AsyncMock(return_value=b"image")
-    monkeypatch.setattr(consumer, "generate_image", model)
     monkeypatch.setattr(consumer, "PAUSE_SECONDS", 0)
-    return model
+    with FakeImageModel() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
-def images_in(plan):
-    return len({job["fingerprint"] for job in plan["render_jobs"]})
+@pytest.fixture
+def studio(model, tmp_path):
+    return consumer.Studio(Store(str(tmp_path)), OpenAIModel(MODEL))
 
 
-def test_each_request_takes_exactly_the_images_that_its_job_needs(plan, tmp_path):
-    rendering = consumer.Rendering(plan, tmp_path)
-    assert {job["kind"] for job in plan["render_jobs"]} == {"floor_plan", "chain_bg", "shot"}
-    for job in plan["render_jobs"]:
-        request = rendering.request(job)
-        assert [path for path, _ in request.inputs] == [str(rendering.files[need]) for need in job["needs"]]
-        assert request.prompt.startswith(plan["visual_world_rules"])
-        assert rendering.assets.get(job["id"], job)["description"] in request.prompt
+@pytest.fixture
+def asked_for(model, tmp_path):
+    return lambda fingerprint: model.request_for((tmp_path / f"{fingerprint}.png").read_bytes())
 
 
-async def test_independent_images_are_made_at_once_and_none_before_its_inputs(plan, model, tmp_path):
-    two_under_way = asyncio.Event()
-
-    async def generate(request):
-        assert all((tmp_path / path).exists() for path, _ in request.inputs)
-        if model.await_count == 2:
-            two_under_way.set()
-        await asyncio.wait_for(two_under_way.wait(), 10)
-        return b"image"
-
-    model.side_effect = generate
-    assert await consumer.render(plan, tmp_path) == "rendered"
-    assert model.call_count == images_in(plan)
+def job(plan, fingerprint):
+    return next(job for job in plan["render_jobs"] if job["fingerprint"] == fingerprint)
 
 
-async def test_after_a_failed_image_the_plan_is_no_repeat_and_only_what_is_missing_is_made(plan, model, tmp_path):
-    model.side_effect = [RuntimeError("busy"), *[b"image"] * images_in(plan)]
-    assert await consumer.render(plan, tmp_path) == "unfinished"
-    assert 1 < model.call_count < images_in(plan)
-    assert await consumer.render(plan | {"revision": 0, "request_id": "older"}, tmp_path) == "stale"
-    assert await consumer.render(plan, tmp_path) == "rendered"
-    assert await consumer.render(plan, tmp_path) == "repeat"
-    assert model.call_count == images_in(plan) + 1
+def finished(folder):
+    return {path.stem for path in folder.glob("*.png")}
 
 
-async def test_a_plan_that_outlasts_its_turn_is_acked_only_after_its_copy_is_confirmed(
-    plan, model, tmp_path, monkeypatch
+def corner_colour(png):
+    return Image.open(io.BytesIO(png)).convert("RGB").getpixel((5, 5))
+
+
+def rejecting(words, *reply):
+    return lambda asked: error(*reply) if words in asked.prompt else None
+
+
+@pytest.mark.parametrize("name", ["v1", "v1_full", "v2"])
+async def test_a_plan_of_an_earlier_release_is_drawn_from_exactly_what_each_job_needs(name, studio, model, asked_for):
+    plan = released(name)
+    assert await consumer.render(plan, studio) == "rendered"
+    files = {job["id"]: f"{job['fingerprint']}.png" for job in plan["render_jobs"]}
+    for each in {job["fingerprint"]: job for job in plan["render_jobs"][::-1]}.values():
+        asked = asked_for(each["fingerprint"])
+        assert asked.inputs.keys() == {*map(files.get, each["needs"]), *map("{}.png".format, each.get("inherits", []))}
+        assert asked.prompt.startswith(plan["visual_world_rules"])
+    assert len(model.paid) == len({*files.values(), *map("{}.png".format, plan.get("inherited", []))})
+
+
+async def test_a_floor_plan_is_free_and_the_image_to_start_from_goes_first(plan, studio, model, asked_for, tmp_path):
+    assert await consumer.render(plan, studio) == "rendered"
+    assert (len(model.paid), corner_colour((tmp_path / "floor.png").read_bytes())) == (5, (0, 0, 255))
+    assert {name: corner_colour(png) for name, png in asked_for("front").inputs.items()} == {"sketch.png": (255, 0, 0)}
+    assert list(asked_for("back").inputs) == ["front.png", "floor.png"]
+    assert "Image 2: A floor plan: follow the layout of area 7" in asked_for("back").prompt
+    assert list(asked_for("close").inputs) == ["wide.png", "front.png"]
+    assert "Keep: stove." in asked_for("close").prompt
+
+
+async def test_the_flag_gives_the_floor_plan_in_place_of_the_sketch(plan, studio, asked_for):
+    await consumer.render(plan, consumer.Studio(studio.store, studio.model, use_sketches=False))
+    assert list(asked_for("front").inputs) == ["floor.png"]
+
+
+async def test_a_shot_gets_its_setting_sketch_and_guide_but_never_over_three_images(plan, studio, asked_for, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "elsewhere.png")
+    job(plan, "wide").update(resembles="never_rendered", setting="The clock lies on the floor.")
+    job(plan, "close").update(resembles="elsewhere", sketch="front")
+    job(plan, "reverse").update(resembles="elsewhere", sketch="front")
+    assert await consumer.render(plan, studio) == "rendered"
+    assert list(asked_for("wide").inputs) == ["front.png"]
+    assert "Setting: The clock lies on the floor." in asked_for("wide").prompt
+    assert list(asked_for("close").inputs) == ["wide.png", "front.png", "sketch.png"]
+    assert list(asked_for("reverse").inputs) == ["back.png", "sketch.png", "elsewhere.png"]
+    assert [RESEMBLES in asked_for(shot).prompt for shot in ("wide", "close", "reverse")] == [False, False, True]
+
+
+def test_of_two_jobs_with_one_fingerprint_the_first_is_drawn_from(plan):
+    job(plan, "back")["fingerprint"] = "front"
+    requests = requests_in(plan)
+    assert "The stove wall." in requests["front"].lines
+    assert requests["reverse"].needs == ["front"]
+
+
+async def test_an_inherited_image_is_drawn_only_if_it_is_missing_and_wanted(plan, studio, asked_for, tmp_path):
+    plan["inherited"] = {"earlier": {"id": "old", "description": "The room by day."}}
+    job(plan, "front")["inherits"] = ["earlier"]
+    await consumer.render(plan, studio)
+    assert (asked_for("earlier").inputs, list(asked_for("front").inputs)) == ({}, ["earlier.png", "sketch.png"])
+    (tmp_path / "earlier.png").unlink()
+    assert await consumer.render(plan, studio) == "repeat"
+
+
+async def test_a_supplied_image_is_never_drawn_and_what_is_built_on_it_waits(plan, studio, asked_for, tmp_path, capsys):
+    job(plan, "back")["supplied"] = True
+    assert await consumer.render(plan, studio) == "unfinished"
+    assert finished(tmp_path) == {"floor", "front", "wide", "close"}
+    assert "a person supplied back.png" in capsys.readouterr().err
+    Image.new("RGB", (8, 8), "lime").save(tmp_path / "back.png")
+    assert await consumer.render(plan, studio) == "rendered"
+    assert corner_colour(asked_for("reverse").inputs["back.png"]) == (0, 255, 0)
+
+
+async def test_neither_a_real_run_nor_the_site_takes_stand_ins_for_finished(plan, studio, model, tmp_path):
+    free = consumer.Studio(studio.store, StandIn())
+    assert [await consumer.render(plan, free) for _ in range(2)] == ["rendered", "repeat"]
+    site, images = open_image_store(str(tmp_path)), requests_in(plan).keys()
+    assert (model.asked, site.existing(images)) == ([], {"floor"})
+    assert "A kettle." in notes_of(site.read("close", stand_in=True))["prompt"]
+    assert await consumer.render(plan, studio) == "rendered"
+    assert (len(model.paid), site.existing(images)) == (5, images)
+
+
+async def test_a_refusal_is_recorded_and_not_asked_again_and_the_rest_is_drawn(
+    plan, studio, model, asked_for, tmp_path
 ):
+    model.gate = rejecting("The stove wall.", 400, "moderation_blocked")
+    assert [await consumer.render(plan, studio) for _ in range(2)] == ["rendered", "repeat"]
+    assert (len(model.asked), finished(tmp_path)) == (5, {"floor", "back", "wide", "close", "reverse"})
+    assert json.loads((tmp_path / "refused/front.json").read_bytes())["reason"] == "moderation_blocked"
+    assert json.loads(next(tmp_path.glob("*/held.json")).read_bytes())["refused"] == {"front": "front"}
+    assert "Setting: " in asked_for("wide").prompt
+
+    model.gate = lambda _: None
+    await consumer.render(plan, consumer.Studio(studio.store, OpenAIModel("gpt-image-2.6-flare")))
+    assert "front" in finished(tmp_path)
+
+
+async def test_an_unexplained_rejection_is_lasting_once_others_are_drawn_between_two_tries(plan, studio, model):
+    model.gate = rejecting("The window wall.", 400)
+    assert await consumer.render(plan, studio) == "unfinished"
+    assert await consumer.render(released("v1") | {"episode_id": "another"}, studio) == "rendered"
+    assert await consumer.render(plan, studio) == "rendered"
+
+
+@pytest.mark.parametrize("fault", [(400, "billing_hard_limit_reached"), (401,), (404,), (429,), (500,)], ids=str)
+async def test_a_fault_of_the_account_or_provider_refuses_nothing(plan, studio, model, tmp_path, fault):
+    model.gate = lambda _: error(*fault) if len(model.paid) >= 2 else None
+    assert [await consumer.render(plan, studio) for _ in range(3)] == ["unfinished"] * 3
+    assert await consumer.render(plan | {"revision": 0, "request_id": "older"}, studio) == "stale"
+    model.gate = lambda _: None
+    assert await consumer.render(plan, studio) == "rendered"
+    assert (len(model.paid), len(finished(tmp_path))) == (5, 6)
+
+
+async def test_a_paid_image_waits_for_a_store_that_fails(plan, studio, model, monkeypatch):
+    write, failures = studio.store.write, [OSError("full")] * 3
+
+    async def failing(name, content):
+        if name == "front.png" and failures:
+            raise failures.pop()
+        await write(name, content)
+
+    monkeypatch.setattr(studio.store, "write", failing)
+    assert (await consumer.render(plan, studio), len(model.paid)) == ("rendered", 5)
+
+
+async def test_independent_images_are_made_at_once(plan, studio, model):
+    both = asyncio.Barrier(2)
+
+    async def meeting(asked):
+        if "The window wall." in asked.prompt or "A wide view." in asked.prompt:
+            await asyncio.wait_for(both.wait(), 30)
+
+    model.gate = meeting
+    assert await consumer.render(plan, studio) == "rendered"
+
+
+async def test_a_plan_that_a_correction_has_replaced_is_stale(plan, studio):
+    corrected = plan | {"amendment": plan["amendment"] + 1, "request_id": "corrected"}
+    assert [await consumer.render(each, studio) for each in (corrected, plan)] == ["rendered", "stale"]
+
+
+async def test_an_unfinished_plan_is_acked_only_after_its_copy_is_confirmed(plan, studio, model, monkeypatch):
     monkeypatch.setattr(consumer, "TURN_SECONDS", -1)
     properties = {"content_type": None, "message_id": "id", "correlation_id": "c", "headers": {}}
     message = SimpleNamespace(body=json.dumps(plan).encode(), ack=AsyncMock(), **properties)
@@ -82,59 +231,21 @@ async def test_a_plan_that_outlasts_its_turn_is_acked_only_after_its_copy_is_con
     channel.default_exchange.publish.side_effect = [TimeoutError, None]
 
     with pytest.raises(TimeoutError):
-        await consumer.handle(message, channel, tmp_path)
+        await consumer.handle(message, channel, studio)
     message.ack.assert_not_called()
-    await consumer.handle(message, channel, tmp_path)
+    await consumer.handle(message, channel, studio)
     message.ack.assert_awaited_once()
-    assert channel.default_exchange.publish.call_args.args[0].body == message.body
-    model.assert_not_called()
+    assert (channel.default_exchange.publish.call_args.args[0].body, model.asked) == (message.body, [])
 
 
-async def test_an_episode_id_cannot_lead_out_of_the_folder(plan, model, tmp_path):
-    await consumer.render(plan | {"episode_id": "../시즌 1/" + "화" * 190}, tmp_path / "images")
-    assert [path.parent.parent for path in tmp_path.rglob("held.json")] == [tmp_path / "images"]
+async def test_an_episode_id_cannot_lead_out_of_the_folder(plan, studio, tmp_path):
+    await consumer.render(plan | {"episode_id": "../시즌 1/" + "화" * 190}, studio)
+    assert [path.parent.parent for path in tmp_path.rglob("held.json")] == [tmp_path]
 
 
-class TestASeries:
-    @pytest.fixture
-    def season(self):
-        one = plan_of(in_series(1, "L1 L1 L2"), buildings=[["L1", "L2"]])
-        two = plan_of(in_series(2, "L2 L2", "L2 / NIGHT", "L1 / DUSK"), follows=one)
-        return [plan.model_dump(mode="json") for plan in (one, two)]
-
-    @pytest.mark.parametrize("order", [1, -1], ids=["in order", "the later first"])
-    async def test_no_image_is_made_twice_in_whatever_order_the_plans_come(self, season, model, tmp_path, order):
-        assert [await consumer.render(plan, tmp_path) for plan in season[::order]] == ["rendered"] * 2
-        assert model.await_count == sum(plan["images"]["new"] for plan in season)
-
-    def test_a_request_has_its_own_area_and_the_image_that_it_inherits(self, season, tmp_path):
-        rendering = consumer.Rendering(season[1], tmp_path)
-        (job,) = (job for job in season[1]["render_jobs"] if job["inherits"])
-
-        (_, layout), (inherited, _) = rendering.request(job).inputs
-
-        assert (layout, inherited) == (
-            "Follow the layout of area 1 of this floor plan.",
-            str(tmp_path / job["inherits"][0]),
-        )
-
-
-def test_a_shot_with_no_background_is_told_its_state(tmp_path):
-    plan = plan_of(episode_of("L1"), conditions={"S1": "burnt"}).model_dump(mode="json")
-
-    assert "The bench is burnt." in consumer.Rendering(plan, tmp_path).request(plan["render_jobs"][0]).prompt
-
-
-async def test_a_plan_that_a_correction_has_replaced_is_stale(model, tmp_path):
-    first = plan_of(episode_of("L1"))
-    second = plan_of(episode_of("L1"), first, corrections=[{"do": "redo", "id": "S1_Shot1"}])
-
-    outcomes = [await consumer.render(plan.model_dump(mode="json"), tmp_path) for plan in (first, second, first)]
-
-    assert (outcomes, model.await_count) == (["rendered", "rendered", "stale"], 2)
-
-
-async def test_a_plan_of_the_first_release_still_renders(model, tmp_path):
-    plan = json.loads((Path(__file__).parents[1] / "formats/v1/plan.json").read_bytes())
-
-    assert (await consumer.render(plan, tmp_path), model.await_count) == ("rendered", images_in(plan))
+async def test_pictures_that_the_released_example_paid_for_are_kept_but_not_its_placeholders(studio, tmp_path):
+    (tmp_path / "episode").mkdir()
+    Image.new("RGB", (8, 8)).save(tmp_path / "episode/ab12", "JPEG")
+    (tmp_path / "episode/cd34").write_text('{"prompt": "A kitchen."}')
+    await studio.store.adopt_earlier_images()
+    assert (finished(tmp_path), Image.open(tmp_path / "ab12.png").format) == ({"ab12"}, "PNG")
