@@ -1,7 +1,7 @@
 """Whether the pictures would match, and how many are paid for. It reads only what a render stage reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bgplan.evaluation.labels import Labels
@@ -30,10 +30,10 @@ def compare_series(series: Series) -> list[Score]:
         "right_state": list(_usual_label("right_state", states)),
     }
     paid = _firsts((use.image, use.episode) for use in states)
-    needed = _firsts((use.label, use.episode) for use in states)
+    needed = _firsts(_needed_sides(series, states))
     scores = []
     for number in range(len(series)):
-        shares, misses = tally({name: [miss for at, miss in found if at == number] for name, found in checks.items()})
+        shares, misses = tally({name: [miss for episode, miss in found if episode == number] for name, found in checks.items()})
         shares["paid_over_needed"] = Share(paid[number], needed[number])
         scores.append((shares, misses))
     return scores
@@ -59,8 +59,15 @@ def _uses(series: Series, names_in: Callable[[Labels], Mapping[str, str]]) -> li
     for number, (plan, labels) in enumerate(series):
         images, names = {job.id: job.fingerprint for job in plan.render_jobs}, names_in(labels)
         for background in plan.plan.chain_bg_groups:
-            uses += [_Use(number, at, names[at], images[background.id]) for at in background.shot_ids if at in names]
+            uses += [_Use(number, shot, names[shot], images[background.id]) for shot in background.shot_ids if shot in names]
     return uses
+
+
+def _needed_sides(series: Series, states: list[_Use]) -> Iterator[tuple[tuple[str, str], int]]:
+    """Each labelled side of a state, with an episode that needs it. A shot with no `views` label can face any."""
+    sides = [(use, series[use.episode][1].views.get(use.shot)) for use in states]
+    first_side = {use.label: side for use, side in reversed(sides) if side}
+    return (((use.label, side or first_side.get(use.label, "")), use.episode) for use, side in sides)
 
 
 def _usual_label(measure: Measure, uses: list[_Use]) -> Iterator[tuple[int, Miss | None]]:
@@ -85,7 +92,7 @@ def _one_look(series: Series, uses: list[_Use]) -> Iterator[tuple[int, Miss | No
 
     def drawing(use: _Use) -> str:
         image = use.image
-        while source := next((at for at in sources[image] if at != image and (at, use.label) in shown), None):
+        while source := next((made for made in sources[image] if made != image and (made, use.label) in shown), None):
             image = source
         return image
 
@@ -100,6 +107,6 @@ def _commonest(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
 
 
-def _firsts(pairs: Iterable[tuple[str, int]]) -> Counter[int]:
+def _firsts(pairs: Iterable[tuple[Hashable, int]]) -> Counter[int]:
     """For each episode, how many things it is the first to have."""
     return Counter(dict(reversed(list(pairs))).values())

@@ -41,6 +41,7 @@ class Labels(BaseModel):
     times: dict[int, Time] = {}
     sets: dict[str, str] = {}
     states: dict[str, str] = {}
+    views: dict[str, str] = {}  # by shot: any name for the side of its set that it faces
     references: dict[str, list[AcceptedReference]] = {}
 
     @model_validator(mode="after")
@@ -69,9 +70,9 @@ def read_folder(folder: Path) -> list[LabelledEpisode]:
     return sorted(map(_read_pair, paths), key=_place_in_series)
 
 
-def _place_in_series(labelled: LabelledEpisode) -> tuple[str, int]:
+def _place_in_series(labelled: LabelledEpisode) -> tuple[str, int, int]:
     continuity = labelled.episode.continuity
-    return (continuity.series, continuity.episode) if continuity else ("", 0)
+    return (continuity.series, continuity.season, continuity.episode) if continuity else ("", 0, 0)
 
 
 def unlabelled(folder: Path) -> list[Path]:
@@ -90,7 +91,7 @@ def _read_pair(labels_path: Path) -> LabelledEpisode:
     except EpisodeFailed as error:
         raise BadFolder(f"{episode_path}: {error}") from None
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, one['loc'])) or '$'}: {one['msg']}" for one in error.errors())
+        problems = (f"{'.'.join(map(str, found['loc'])) or '$'}: {found['msg']}" for found in error.errors())
         raise _bad(labels_path, problems) from None
     if mismatches := list(_mismatches(labels, Story(episode))):
         raise _bad(labels_path, mismatches)
@@ -105,12 +106,13 @@ def _bad(path: Path, problems: Iterable[str]) -> BadFolder:
 
 def _mismatches(labels: Labels, story: Story) -> Iterator[str]:
     grouped = Counter(place for building in labels.buildings for place in building)
-    sources = [one.shot for accepted in labels.references.values() for one in accepted if one.shot is not None]
+    sources = [source.shot for accepted in labels.references.values() for source in accepted if source.shot is not None]
     scenes = {scene.index for scene in story.scenes}
     for key, places in (("indoor", labels.indoor), ("buildings", grouped)):
         yield from (f"{key}: the episode has no location {place}" for place in places if place not in story.locations)
     yield from (f"buildings: {place} is listed {count} times" for place, count in grouped.items() if count > 1)
     yield from (f"times: the episode has no scene {index}" for index in labels.times if index not in scenes)
     referred = dict.fromkeys([*labels.references, *sources])
-    for key, shots in (("sets", labels.sets), ("states", labels.states), ("references", referred)):
+    by_shot = {"sets": labels.sets, "states": labels.states, "views": labels.views, "references": referred}
+    for key, shots in by_shot.items():
         yield from (f"{key}: the episode has no shot {shot}" for shot in shots if shot not in story.shots)

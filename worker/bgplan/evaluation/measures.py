@@ -17,6 +17,9 @@ Measure = Literal[
     "time",
     "states",
     "references",
+    "same_side",
+    "other_side",
+    "copies",
     "defaulted",
     "one_look",
     "right_set",
@@ -92,8 +95,8 @@ def _pairs(measure: Measure, groups: list[list[str]], against: list[list[str]]) 
     group_of = {place: number for number, group in enumerate(against) for place in group}
     expected, got = ("apart", "together") if measure == "building_precision" else ("together", "apart")
     for group in groups:
-        for one, other in combinations([place for place in group if place in group_of], 2):
-            yield None if group_of[one] == group_of[other] else Miss(measure, (one, other), expected, got)
+        for first, second in combinations([place for place in group if place in group_of], 2):
+            yield None if group_of[first] == group_of[second] else Miss(measure, (first, second), expected, got)
 
 
 def _times(plan: Plan, labels: Labels, shots: dict[str, ShotJob]) -> Iterator[Miss | None]:
@@ -113,18 +116,17 @@ def _states(labels: Labels, shots: dict[str, ShotJob]) -> Iterator[Miss | None]:
     for name in labels.states:
         shots_at[shots[name].location_id].append(name)
     for names in shots_at.values():
-        for one, other in combinations(names, 2):
-            expected, got = labels.states[one] == labels.states[other], shots[one].state == shots[other].state
-            yield None if expected == got else Miss("states", (one, other), word[expected], word[got])
+        for first, second in combinations(names, 2):
+            expected, got = labels.states[first] == labels.states[second], shots[first].state == shots[second].state
+            yield None if expected == got else Miss("states", (first, second), word[expected], word[got])
 
 
 def _references(plan: Plan, labels: Labels) -> Iterator[Miss | None]:
     for entry in plan.dependency.dependencies:
         name = shot_id(entry.scene_index, entry.shot_index)
         if name in labels.references:
-            accepted = [f"{one.shot} {one.usage}" if one.shot else "none" for one in labels.references[name]] or [
-                "none"
-            ]
+            listed = [f"{source.shot} {source.usage}" if source.shot else "none" for source in labels.references[name]]
+            accepted = listed or ["none"]
             chosen = (f"{shot_id(ref.scene_index, ref.shot_index)} {ref.ref_usage}" for ref in entry.location_refs)
             got = next(chosen, "none")
             yield None if got in accepted else Miss("references", (name,), " or ".join(accepted), got)
@@ -132,5 +134,5 @@ def _references(plan: Plan, labels: Labels) -> Iterator[Miss | None]:
 
 def _defaulted(plan: Plan, shots: dict[str, ShotJob]) -> Share:
     """The shots that a default touches, directly or through their location."""
-    subjects = {one for notice in plan.notices if notice.code.endswith("_defaulted") for one in notice.subjects}
+    subjects = {name for notice in plan.notices if notice.code.endswith("_defaulted") for name in notice.subjects}
     return Share(sum(shot.id in subjects or shot.location_id in subjects for shot in shots.values()), len(shots))

@@ -10,9 +10,11 @@ from bgplan.evaluation.results import Result, pooled
 from bgplan.messages.plan import STAGES
 from bgplan.settings import Settings
 
-_HEADINGS = ("episode", "indoor", "bldg prec", "bldg recall", "time", "states", "references", "defaulted")
-_CONTINUITY = ("one look", "right set", "right state", "paid/needed", "copy depth", "waves")
+_HEADINGS = ("episode", "indoor", "bldg prec", "bldg recall", "time", "states", "references")
+_SIDES = ("same side", "other side", "copies")
+_CONTINUITY = ("defaulted", "one look", "right set", "right state", "paid/needed", "copy depth", "waves")
 _COSTS = ("tokens in", "tokens out", "seconds")
+_COLUMNS = (*_HEADINGS, *_SIDES, *_CONTINUITY, *_COSTS)
 
 
 def as_json(results: Sequence[Result], settings: Settings, *, misses: bool) -> dict[str, Any]:
@@ -20,11 +22,11 @@ def as_json(results: Sequence[Result], settings: Settings, *, misses: bool) -> d
         "judge": settings.judge,
         "models": {stage: settings.model_for(stage) for stage in STAGES} if settings.judge == "model" else None,
         "episodes": {
-            one.name: _figures(one) | ({"misses": [asdict(miss) for miss in one.misses]} if misses else {})
-            for one in results
-            if not one.failure
+            result.name: _figures(result) | ({"misses": [asdict(miss) for miss in result.misses]} if misses else {})
+            for result in results
+            if not result.failure
         },
-        "failed": {one.name: one.failure for one in results if one.failure},
+        "failed": {result.name: result.failure for result in results if result.failure},
         "pooled": _figures(pooled(results)),
     }
 
@@ -40,16 +42,16 @@ def _figures(result: Result) -> dict[str, Any]:
 
 def table_lines(results: Sequence[Result]) -> Iterator[str]:
     """Plain columns, which no terminal width cuts short and which survive a pipe."""
-    rows = [[*_HEADINGS, *_CONTINUITY, *_COSTS], *map(_row, [*results, pooled(results)])]
+    rows = [[*_COLUMNS], *map(_row, [*results, pooled(results)])]
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
     for name, *cells in rows:
         yield "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-    yield from (f"{one.name} failed, and is not pooled: {one.failure}" for one in results if one.failure)
+    yield from (f"{result.name} failed, and is not pooled: {result.failure}" for result in results if result.failure)
 
 
 def _row(result: Result) -> list[str]:
     if result.failure:
-        return [result.name, "failed", *[""] * (len(_HEADINGS) + len(_CONTINUITY) + len(_COSTS) - 2)]
+        return [result.name, "failed", *[""] * (len(_COLUMNS) - 2)]
     shares = (_cell(result.shares[measure]) for measure in MEASURES)
     counts = (result.copy_depth, result.waves, result.input_tokens, result.output_tokens)
     return [result.name, *shares, *map(str, counts), f"{result.seconds:.1f}"]
@@ -63,5 +65,5 @@ def miss_lines(result: Result, labelled: LabelledEpisode) -> Iterator[str]:
     shown = {place.short_id: place.label for place in labelled.episode.locations}
     shown |= {f"S{scene.scene_index}": scene.heading for scene in labelled.episode.scenes}
     for miss in result.misses:
-        subjects = (f"{one} [{' '.join(shown[one].split())}]" if shown.get(one) else one for one in miss.subjects)
+        subjects = (f"{name} [{' '.join(shown[name].split())}]" if shown.get(name) else name for name in miss.subjects)
         yield f"{result.name} {miss.measure}: {' and '.join(subjects)}: expected {miss.expected}, got {miss.got}"

@@ -83,22 +83,24 @@ def arranged(room: Furnishing, names: Names) -> Arrangement | None:
     return Arrangement(size=size, storey=_storey(plain(room.label), opening), **lists)
 
 
-def _clauses(description: str) -> Iterator[str]:
+def _clauses(description: str) -> Iterator[tuple[str, list[Named], Spot | None]]:
+    """Each that names things, with where it says that they are. "On the left, a stove and a sink" says it of both."""
     for sentence in islice(unquoted(description), _SENTENCES_READ):
-        yield from CLAUSE_END.split(sentence)[::2]
+        ahead: Spot | None = None
+        for clause in CLAUSE_END.split(sentence)[::2]:
+            text, found = plain(clause), things_in(clause)
+            said = [(match.start(), spot) for spot, words in _SPOT_WORDS.items() if (match := words.search(text))]
+            start, spot = min(said) if said else (0, None if _FACING.search(text) else ahead)
+            ahead = spot if not found or start < found[0].start or not said else None
+            if found:
+                yield text, found, spot
 
 
 def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:
     spots: dict[Spot, list[Thing]] = {spot: [] for spot in SPOTS}
     where: dict[str, Spot] = {}  # by noun
     last: Spot | None = None
-    said: Spot | None = None
-    for clause in _clauses(description):
-        text, found = plain(clause), things_in(clause)
-        # "On the left, a stove": a clause that names nothing says where the next one's things are.
-        said = next((spot for spot, words in _SPOT_WORDS.items() if words.search(text)), said)
-        if not found:
-            continue
+    for text, found, said in _clauses(description):
         placed = [thing for thing in found if thing.noun in where and (len(found) > 1 or f"the {thing.name}" in text)]
         anchor = where[placed[0].noun] if placed else last if len(found) == 1 else None
         for thing in (thing for thing in found if thing not in placed):
@@ -108,7 +110,6 @@ def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:
                 spots[spot].append(Thing(kind=thing.kind, name=name))
             where[thing.noun] = last = spot
             anchor = anchor or spot
-        said = None
     return spots
 
 

@@ -40,7 +40,7 @@ def _words(label: str, heading: str, description: str) -> frozenset[str]:
 
 def _parts(text: str) -> list[str]:
     """Spacing is free in Korean, so its words count by each two syllables."""
-    parts = []
+    parts: list[str] = []
     for word in _WORD.findall(plain(text)):
         if len(word) > 1 and "가" <= word[0] <= "힣":
             parts += map("".join, pairwise(word))

@@ -119,8 +119,9 @@ NOT_SO = re.compile(
     r"|(?:사진|화면|그림) ?속|창밖|창 너머|멀리|건너편|마치"
 )
 NOT_SO_AFTER = re.compile(
-    r"[가-힣]*?(?:다면|[이가] 될|다고|다는|다며|라고|라는)|[가-힣]* ?(?:않|못|듯|것 ?(?:같|처럼)|뻔|같[은다이])|[가-힣]*처럼"
-    r"|[^.,;]{0,30}\b(?:in the distance|across (?:the street|town)|next door|on the (?:tv|screen|monitor|news))"
+    r"[가-힣]*?(?:다면|[이가] 될|다고|다는|다며|라고|라는)|[가-힣]* ?(?:않|못|듯|것 ?(?:같|처럼)|뻔|같[은다이])"
+    r"|[가-힣]*처럼|[^.,;]{0,30}\b(?:in the distance|across (?:the street|town)|next door"
+    r"|on the (?:tv|screen|monitor|news))"
 )
 # A sentence that is speech, hearsay, memory or about someone's feelings.
 NOT_SHOWN = re.compile(
