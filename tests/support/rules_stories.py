@@ -1,16 +1,11 @@
 """Short stories, and what the rules judge answers about them."""
 
 from bgplan.judges.rules import RulesJudge
-from bgplan.memory.matching import shot_jobs
 from bgplan.messages.episode import Episode
+from bgplan.planning.answers import Brief, KnownSets
 from bgplan.planning.partition import classes
-from bgplan.planning.sets import Judgements
 from bgplan.story.index import Story
-from tests.support.plans import job, plan_of
-
-
-class Rules:
-    judge_for = RulesJudge
+from bgplan.story.sets import Building, Design, Set, label_of
 
 
 def scene(label, *shots, heading=None, text=""):
@@ -38,8 +33,8 @@ def episode(number, *scenes, **options):
     return story_of(*scenes, episode_id=f"e{number}", continuity={"series": "tarn", "episode": number}, **options)
 
 
-async def places(story):
-    return (await RulesJudge(story).sets(list(story.locations), Judgements())).answer
+async def places(story, known=None):
+    return (await RulesJudge(story).sets(list(story.locations), known or KnownSets())).answer
 
 
 async def connections(story):
@@ -49,6 +44,19 @@ async def connections(story):
 async def buildings(*scenes, **options):
     found = await places(story_of(*scenes, **options))
     return [set(group) for group in classes({at: place.building for at, place in found.items()}) if len(group) > 1]
+
+
+async def scenery(story):
+    """The answer about states when every set is new. A set's id is "new" and the id of its first location."""
+    found = await places(story)
+    sets = {}
+    for location, place in found.items():
+        design, labels = Design(place.indoor), (label_of(story, location),)
+        sets.setdefault(place.set, Set(place.set, place.name, place.building, design, labels))
+    housed = {place.building: Building(place.building) for place in found.values()}
+    known = KnownSets(sets, housed, {location: place.set for location, place in found.items()})
+    brief = Brief(known, tuple(story.locations), frozenset(sets), frozenset(sets))
+    return (await RulesJudge(story).states(brief)).answer
 
 
 def planned(story, **memory):

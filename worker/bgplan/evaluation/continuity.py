@@ -33,7 +33,9 @@ def compare_series(series: Series) -> list[Score]:
     needed = _firsts(_needed_sides(series, states))
     scores = []
     for number in range(len(series)):
-        shares, misses = tally({name: [miss for episode, miss in found if episode == number] for name, found in checks.items()})
+        shares, misses = tally(
+            {name: [miss for episode, miss in found if episode == number] for name, found in checks.items()}
+        )
         shares["paid_over_needed"] = Share(paid[number], needed[number])
         scores.append((shares, misses))
     return scores
@@ -59,7 +61,9 @@ def _uses(series: Series, names_in: Callable[[Labels], Mapping[str, str]]) -> li
     for number, (plan, labels) in enumerate(series):
         images, names = {job.id: job.fingerprint for job in plan.render_jobs}, names_in(labels)
         for background in plan.plan.chain_bg_groups:
-            uses += [_Use(number, shot, names[shot], images[background.id]) for shot in background.shot_ids if shot in names]
+            uses += [
+                _Use(number, shot, names[shot], images[background.id]) for shot in background.shot_ids if shot in names
+            ]
     return uses
 
 

@@ -15,14 +15,16 @@ _SCENERY = (
 _OF_SCENERY = re.compile(rf"(?:(?:is|are) )?(?:{_SCENERY}(?:e?[sd])?|{_SCENERY.replace('e|', '|')}\w?ing)\b")
 _DOES = re.compile(
     r"(?:who|and [A-Z]\w+|(?:is|are|was|were) (?:\w+ )?\w+ing|(?:is|was) (?:at|in|on|by|alone|busy|asleep)"
+    r"|\w+ed (?:an?|the|his|her|their)"
     r"|\w+[^s\W]s (?:an?|the|his|her|their|some|up|down|out|at|for|to|into|over|through))\b|\w+[^s\W]s$"
 )
 _KOREAN_SUBJECT = re.compile(r"(?:^|(?<= ))([가-힣]{2,4}?)(?:이?[가는]|[이은]|,) ")
 _KOREAN_DOING = re.compile(r"(?:[가-힣]다|고 있다|는 중(?:이다)?)$")
 _KOREAN_STILL = re.compile(
-    r"(?:(?<!고 )있다|없다|이다|보인다|난다|든다|진다|[았었했렸였졌났찼]다"
+    r"(?:(?<!고 )있다|없다|이다|보인다|난다|든다|진다|[았었렸였졌났찼]다|가득했다"
     r"|(?:덮|채우|메우|가리|두르|둘러싸|차지하|비추|받치|막|이루|나누)고 있다|덮는다|채운다|메운다|가린다|비춘다)$"
 )
+_FINAL_N = 4  # the place of ㄴ among the endings of a Hangul syllable
 _KOREAN_POSE = re.compile(r"(?:앉아|누워|엎드려|잠들어) ?있다$|는 중(?:이다)?$")
 _KOREAN_DOER = re.compile(r"[을를] [가-힣]+(?: 있)?는 ([가-힣]{2,4})$")  # 그물을 깁는 민수
 
@@ -61,8 +63,8 @@ def _is_korean_action(sentence: str) -> bool:
     if not _KOREAN_DOING.search(sentence) or _KOREAN_STILL.search(sentence):
         return False
     subjects = _KOREAN_SUBJECT.findall(sentence)
-    # An adjective ends in 다 too, but only a verb in ㄴ다 or 고 있다.
-    is_verb = sentence.endswith("고 있다") or (ord(sentence[-2]) - ord("가")) % 28 == 4
+    # An adjective ends in 다 too, but only a verb in ㄴ다, 했다 or 고 있다.
+    is_verb = sentence.endswith(("고 있다", "했다")) or (ord(sentence[-2]) - ord("가")) % 28 == _FINAL_N
     return is_verb and not (subjects and all(map(_is_thing, subjects)))
 
 

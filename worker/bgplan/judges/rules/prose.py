@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bgplan.judges.rules.vocabulary import Term, english_terms, korean_head, korean_terms, plain
+from bgplan.judges.rules.vocabulary import Term, english_terms, korean_head, korean_terms, noun_for, plain
 from bgplan.story.index import Story, StoryScene
 
 _LONGEST_SENTENCE = 400
@@ -101,5 +101,7 @@ def terms_in(sentence: str) -> list[Term]:
 
 
 def _without_particle(word: str) -> str:
-    """복도 and 도로 only look as if they ended in one."""
-    return word if korean_head(word)[1] or word.endswith("의") else _PARTICLE.sub("", word) or word
+    """복도 and 도로 only look as if they ended in one, and 창고가 only as if it ended in 고가."""
+    stem = _PARTICLE.sub("", word) or word
+    is_whole = noun_for(word) or (korean_head(word)[1] and not noun_for(stem))
+    return word if is_whole or word.endswith("의") else stem

@@ -23,8 +23,10 @@ _WHOLE = {
     rf"|burning {_SET}|(?:flames|fire) (?:climb|spread|engulf|consume|race|rip|tear|sweep|run)s?"
     rf"(?:\.|$|(?: (?:up|across|through|along|over|to))? the (?:\w+ )?(?:{_SET}|curtains?|panell?ing|shelves))"
     rf"|(?:{_SET}|curtains?) (?:catch(?:es)? fire|bursts? into flames?)"
+    r"|fire (?:breaks out|erupts|rages)(?! in the grate)"
     rf"|sets? (?:fire to the {_SET}|the {_SET} (?:alight|ablaze|on fire){_LITERAL}))(?!\w)"
-    rf"|{_KOREAN_SET}(?: 안)?에 ?불(?:이 ?(?:붙|난|났)|을 ?(?:지른|질러))|{_KOREAN_SET}[이가은는] ?불(?:탄다|타고|타오)"
+    rf"|{_KOREAN_SET}(?: 안)?에 ?불(?:이 ?(?:붙|난|났)|을 ?(?:지른|질러))"
+    rf"|{_KOREAN_SET}[이가은는] ?불(?:탄다|타고|타오)|화재가 ?(?:발생|난다|일어)"
     r"|(?:불길|화염)(?:이 ?(?:\w+ )?(?:치솟|번지|번진|솟|덮|삼)|에 ?휩싸| (?:속|앞|사이))"
     rf"|(?:불붙은|불타는) (?:{_KOREAN_SET}|벽|천장|기둥|문|선반|가구|책상|\w{{1,2}}장)",
     "wrecked": (

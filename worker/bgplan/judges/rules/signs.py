@@ -16,6 +16,8 @@ _OWN, _ELSEWHERE = "room", "elsewhere"
 _KOREAN_OWN = "방"
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?")
 _CLAUSE_END = re.compile(r"[,;:()–—]|\b(?:as|while|when|but|then)\b")
+_NO_PLACE = re.compile("불길|[불물피]바다|쑥대밭|폐허")
+_ARTICLE = re.compile(r"(?:\b(?:the|his|her|their)|'s) (?!(?:roof|ceiling|wall|floor|building) )(?:\w+ )?$")
 _LINKING = re.compile(
     r"is|are|was|were|has|have|been|looks?|stands?|lies|now|all|as|still|\w+ly|모두|다|이미|완전히|온통|순식간에|새?까맣게"
 )
@@ -36,7 +38,9 @@ class Here:
     families: frozenset[str] = frozenset()  # of the buildings that it may be in
 
     def is_called(self, noun: Noun) -> bool:
-        return noun.english in self.nouns or (noun.is_whole and not noun.families.isdisjoint(self.families))
+        """ "Lab" is short for "laboratory", and "the shop" may be any kind of shop."""
+        is_own = any(name.startswith(noun.english) or noun.english.startswith(name) for name in self.nouns)
+        return is_own or (noun.is_whole and not noun.families.isdisjoint(self.families))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,7 @@ def here_of(places: Iterable[tuple[str, Address]]) -> Here:
         terms = [term for phrase in phrases_of(label) for term in phrase.terms]
         words.update(term.text for term in terms)
         nouns.update(term.noun.english for term in terms if term.noun)
-        nouns.update(term.text for term in terms[-1:] if not term.noun)
+        nouns.update(term.text for term in terms[-1:] if not term.noun and len(term.text) > 1)
         head, site = address.head, address.site
         nouns.update(filter(None, [head.english if head else "", site.noun if site else ""]))
         families.update([site.family] if site and site.family else head.families or head.usual if head else [])
@@ -101,12 +105,19 @@ def _with_places_marked(text: str, here: Here) -> tuple[str, bool]:
     for before, term in zip([None, *terms], terms, strict=False):
         if (start := text.find(term.text, position)) < 0:
             continue
-        mark = _mark(term, before, here)
+        mark = _mark(term, before, here) if _is_a_place(term, text, start) else ""
         word = _KOREAN_OWN if mark == _OWN and not term.text.isascii() else mark or term.text
         marked += [text[position:start], word]
         position = start + len(term.text)
         names_the_set |= mark == _OWN and term.text in here.words and term.text not in (_OWN, _KOREAN_OWN)
     return "".join([*marked, text[position:]]), names_the_set
+
+
+def _is_a_place(term: Term, text: str, start: int) -> bool:
+    """A roof "caves in" and somebody "digs"; 불길 is no 길, and 물바다 no 바다."""
+    if not term.text.isascii():
+        return not _NO_PLACE.search(text, max(0, start - 2), start + len(term.text))
+    return not term.text.endswith("s") or not term.noun or bool(_ARTICLE.search(text[max(0, start - 24) : start]))
 
 
 def _mark(term: Term, before: Term | None, here: Here) -> str:

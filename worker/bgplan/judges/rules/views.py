@@ -7,6 +7,7 @@ from bgplan.judges.rules.facing import is_reverse
 from bgplan.judges.rules.people import may_be_name
 from bgplan.judges.rules.prose import stems
 from bgplan.judges.rules.survey import Survey
+from bgplan.judges.rules.things import things_in
 from bgplan.judges.rules.vocabulary import plain
 from bgplan.story.ids import ShotId
 from bgplan.story.index import StoryShot
@@ -34,6 +35,7 @@ _SAME_VIEW = re.compile(
 # Whoever the camera looks past has their back to it.
 _LOOKED_PAST = re.compile(r"\bover (?:\w+'s shoulder|the shoulder of \w+)|[가-힣]+ (?:어깨|등) ?너머")
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?|[.,;]")
+_KOREAN_IDLE = frozenset(["얼굴", "표정", "눈", "손", "으로", "로", "숏", "샷"])
 _CHARACTERS_READ = 600
 
 
@@ -62,26 +64,32 @@ def _is_detail_of(shot: StoryShot, before: StoryShot, survey: Survey) -> bool:
     if _ANOTHER_VIEW.search(text) or is_reverse(text):
         return False
     seen = set(stems(_LOOKED_PAST.sub(" ", _text(before))))
+    if korean.is_korean(text):
+        return _is_korean_detail(text, seen, _size(before) == "wide")
     subject = _subject(text)
     capitalised = re.findall(r"\b[A-Z][A-Za-z]+", shot.description[:_CHARACTERS_READ])
     people = survey.cast | {word.lower() for word in capitalised if may_be_name(word, survey.names)}
-    if person := next((word for word in subject if word in people or _is_a_role(word)), None):
+    if person := next((word for word in subject if word in people or word in english.PERSONS), None):
         return person in seen
-    is_shown = not seen.isdisjoint(word for word in subject if len(word) > 1 or not word.isascii())
+    is_shown = not seen.isdisjoint(subject)
     # A wide shot shows every thing, but perhaps not the owner of "her eyes".
-    is_in_view = _size(before) == "wide" and not re.search(r"\b(?:face|eyes)\b|얼굴|표정", text)
+    is_in_view = _size(before) == "wide" and not re.search(r"\b(?:face|eyes)\b", text)
     return is_shown or is_in_view or bool(_SAME_VIEW.search(text))
 
 
-def _is_a_role(word: str) -> bool:
-    return word in english.PERSONS or word in korean.PERSONS
+def _is_korean_detail(text: str, seen: set[str], is_wide: bool) -> bool:
+    """Korean puts its subject last, unless a particle marks an owner or a doer. Any unknown word may be a name."""
+    words = [word for word in _WORD.findall(_CLOSE.sub(" ", text)) if word[0].isalnum() and word not in _KOREAN_IDLE]
+    marked = next((word for word in words if len(word) > 2 and word.endswith(("의", "가", "은"))), None)
+    subject = marked or next(reversed(words), "")
+    is_thing = korean.is_thing(subject) or bool(things_in(subject))
+    return not seen.isdisjoint(stems(subject)) or (is_wide and is_thing) or bool(_SAME_VIEW.search(text))
 
 
 def _subject(text: str) -> list[str]:
-    """In English, the first phrase after the camera words. In Korean, which puts those last, every word."""
+    """The first phrase after the camera words, or else before them."""
     close = _CLOSE.search(text)
-    if not close or not close[0].isascii() or (not text.isascii() and korean.is_korean(text)):
-        return list(stems(_CLOSE.sub(" ", text)))
+    assert close, "only a close shot has a subject"
     words: list[str] = []
     for word in [*_WORD.findall(text[close.end() :]), ".", *_WORD.findall(text[: close.start()])]:
         if word[0].isalnum() and word not in english.FUNCTION_WORDS and not (words and word.endswith("ing")):
