@@ -150,13 +150,13 @@ def test_there_is_no_sketch_outdoors_or_without_an_arrangement():
 @given(series)
 def test_a_sketch_names_just_what_is_in_frame_however_its_room_is_turned(episodes):
     _, layout, rooms, _ = list(grown(episodes))[-1]
-    for shown in (replace(given, indoor=True) for given in rooms if given.arrangement):
+    for shown in (replace(listed, indoor=True) for listed in rooms if listed.arrangement):
         placed = layout[shown.set]
         turned = replace(placed, x=-77, width=placed.depth, depth=placed.width, turns=(placed.turns + 1) % 4)
         for side in SIDES:
             svg = sketch(placed, shown, side, labelled=True)
-            listed = [thing.name for things in in_frame(as_built(placed, shown.arrangement), side) for thing in things]
-            assert sorted(name for name, _ in texts(svg)) == sorted(listed)
+            framed = [thing.name for things in in_frame(as_built(placed, shown.arrangement), side) for thing in things]
+            assert sorted(name for name, _ in texts(svg)) == sorted(framed)
             assert sketch(turned, shown, side, labelled=True) == svg
 
 

@@ -55,6 +55,8 @@ def central(row: Sequence[Item]) -> Sequence[Item]:
 
 def capped(arrangement: Arrangement) -> Arrangement:
     """Within the limits, and with every passage in a wall."""
+    if _is_plainly_capped(arrangement):
+        return arrangement
     lists = {spot: list(arrangement.at(spot)) for spot in SPOTS}
     homeless = _passages(lists["middle"])
     lists["middle"] = _furniture(lists["middle"])
@@ -63,10 +65,8 @@ def capped(arrangement: Arrangement) -> Arrangement:
         homeless += surplus
     for passage in homeless[: len(SIDES) * MOST_PASSAGES]:
         if sides := [side for side in SIDES[::-1] if len(_passages(lists[side])) < MOST_PASSAGES]:
-            lists[min(sides, key=lambda side: len(lists[side]))].append(_trimmed(passage))
+            lists[min(sides, key=lambda side: len(lists[side]))].append(trimmed(passage))
     storey = max(_LOWEST_STOREY, min(_HIGHEST_STOREY, arrangement.storey))
-    if storey == arrangement.storey and all(tuple(lists[spot]) == arrangement.at(spot) for spot in SPOTS):
-        return arrangement
     return _with_lists(arrangement, lists.__getitem__).model_copy(update={"storey": storey})
 
 
@@ -105,6 +105,15 @@ def _refurnished(old: Sequence[Thing], new: Sequence[Thing]) -> list[Thing]:
     return [thing for _, thing in sorted(places, key=lambda place: place[0])]
 
 
+def _is_plainly_capped(arrangement: Arrangement) -> bool:
+    return (
+        _LOWEST_STOREY <= arrangement.storey <= _HIGHEST_STOREY
+        and not _passages(arrangement.middle)
+        and all(len(arrangement.at(spot)) <= MOST_THINGS for spot in SPOTS)
+        and all(trimmed(thing) is thing for thing in arrangement.things)
+    )
+
+
 def _within_limits(things: Sequence[Thing]) -> tuple[list[Thing], list[Thing]]:
     """What one list may hold, and the passages that are left over."""
     kept, surplus, room_for = [], [], {True: MOST_PASSAGES, False: MOST_THINGS}
@@ -112,13 +121,13 @@ def _within_limits(things: Sequence[Thing]) -> tuple[list[Thing], list[Thing]]:
         is_passage = thing.kind in PASSAGES
         if room_for[is_passage]:
             room_for[is_passage] -= 1
-            kept.append(_trimmed(thing))
+            kept.append(trimmed(thing))
         elif is_passage:
             surplus.append(thing)
     return kept, surplus
 
 
-def _trimmed(thing: Thing) -> Thing:
+def trimmed(thing: Thing) -> Thing:
     name = " ".join(thing.name.split())[:LONGEST_THING_NAME].rstrip() or thing.kind.replace("_", " ")
     to = thing.to if thing.kind in PASSAGES else None
     return thing if (name, to) == (thing.name, thing.to) else thing.model_copy(update={"name": name, "to": to})

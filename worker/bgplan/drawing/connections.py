@@ -1,14 +1,15 @@
 """Which rooms lead to which, and what follows from that for their storeys and doorways."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from bgplan.drawing.arrangements import trimmed
 from bgplan.drawing.doorways import Way
 from bgplan.drawing.rooms import Connection, Room
-from bgplan.messages.arrangement import LONGEST_THING_NAME, PASSAGES, SPOTS
+from bgplan.messages.arrangement import PASSAGES, SPOTS
 from bgplan.story.ids import SetId
-from bgplan.story.layout import Layout
+from bgplan.story.layout import Layout, PlacedRoom
 
 _KINDS = {"stairs": "stairs", "same_room": "opening"}
 Ways = Mapping[SetId, Mapping[SetId, Way]]
@@ -28,26 +29,28 @@ class Connections:
 
 def ways_between(layout: Layout, rooms: Mapping[SetId, Room], connections: Iterable[Connection]) -> Ways:
     """Both directions of every connection. The order in which `connections` come makes no difference."""
-    told: list[tuple[SetId, Way]] = []
-    for set_id, room in rooms.items():
-        for spot in SPOTS if room.arrangement else ():
-            for thing in room.arrangement.at(spot) if room.arrangement else ():
-                if thing.to and thing.kind in PASSAGES:
-                    name = thing.name[:LONGEST_THING_NAME].strip() or thing.kind
-                    told.append((set_id, Way(SetId(thing.to), thing.kind, name, None if spot == "middle" else spot)))
-        for doorway in layout[set_id].doorways if set_id in layout else ():
-            if doorway.to:
-                told.append((set_id, Way(doorway.to, doorway.kind, doorway.name, doorway.side)))
-    scripted = {(*sorted((first, second)), _KINDS.get(via or "", "door")) for first, second, via in connections}
+    told = [(set_id, way) for set_id, room in rooms.items() for way in _own_ways(room, layout.get(set_id))]
+    implied = [(way.to, Way(start, way.kind, way.name)) for start, way in told]
+    scripted = {(_KINDS.get(via or "", "door"), first, second) for first, second, via in connections}
+    for kind, first, second in sorted(scripted, reverse=True):  # stairs before an opening, and that before a door
+        implied += [(first, Way(second, kind, kind)), (second, Way(first, kind, kind))]
     ways: dict[SetId, dict[SetId, Way]] = {set_id: {} for set_id in rooms}
-    back = [(way.to, Way(start, way.kind, way.name)) for start, way in told]
-    for first, second, kind in sorted(scripted, reverse=True):
-        back += [(SetId(first), Way(SetId(second), kind, kind)), (SetId(second), Way(SetId(first), kind, kind))]
-    for start, way in told + back:
+    for start, way in told + implied:
         if start != way.to and start in rooms and way.to in rooms:
             ways[start].setdefault(way.to, way)
     order = {set_id: index for index, set_id in enumerate(rooms)}
     return {start: {to: found[to] for to in sorted(found, key=order.__getitem__)} for start, found in ways.items()}
+
+
+def _own_ways(room: Room, placed: PlacedRoom | None) -> Iterator[Way]:
+    if room.arrangement:
+        for spot in SPOTS:
+            for thing in room.arrangement.at(spot):
+                if thing.to and thing.kind in PASSAGES:
+                    yield Way(SetId(thing.to), thing.kind, trimmed(thing).name, None if spot == "middle" else spot)
+    for doorway in placed.doorways if placed else ():
+        if doorway.to:
+            yield Way(doorway.to, doorway.kind, doorway.name, doorway.side)
 
 
 def storeys_of(ways: Ways, known: Mapping[SetId, int]) -> dict[SetId, int]:

@@ -1,19 +1,20 @@
 """Giving a room a way to another: a spare one, a new one, or one that it has already."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from bgplan.drawing.furnishing import Piece, furnished, passage, passages_of
 from bgplan.drawing.geometry import floor_of, wall_of
-from bgplan.drawing.measures import GAP, MEASURES
+from bgplan.drawing.measures import GAP, MEASURES, least_length
 from bgplan.messages.arrangement import SIDES, Arrangement, Side
 from bgplan.story.ids import SetId
 from bgplan.story.layout import Doorway, PlacedRoom
 
-_STEP = 40  # between the places that are tried for a new doorway
-_MOST_DISPLACEMENTS = 8  # tried for one doorway, since each furnishes the room again
+_STEP = 110  # between the places that are tried for a new doorway
+_MOST_DISPLACEMENTS = 4  # tried for one doorway, since each furnishes the room again
+_LEAST_SEEN_FIRST: tuple[Side, ...] = ("back", "left", "right", "front")
 _GLAZED = ("window", "high_window", "view")
 
 
@@ -51,13 +52,13 @@ def new_doorways(room: PlacedRoom, pieces: Sequence[Piece], way: Way) -> list[Do
     """Every place for `way`, best first: where no furniture stands, in a long bare wall, and near its centre."""
     half, depth = MEASURES[way.kind].usual // 2 + GAP, MEASURES[way.kind].depth
     ranked = []
-    for side in ("back", "left", "right", "front"):
+    for side in _LEAST_SEEN_FIRST:
         wall = wall_of(room, side)
         strip = wall.rect(0, wall.length, 0, depth)
         near = [(wall.seen_rect(piece.floor), piece) for piece in pieces if piece.floor.overlaps(strip)]
         forms = [piece.form for piece in pieces if piece.spot == side]
         busy = sum(4 if form in _GLAZED else 3 if form in ("door", "opening") else 1 for form in forms)
-        offsets = {*range(half + wall.length // 2 % _STEP, wall.length, _STEP), wall.length // 2, half}
+        offsets = {*range(wall.length // 2 % _STEP, wall.length, _STEP), half, wall.length - half}
         offsets |= {edge for taken, _ in near for edge in (taken.left - half, taken.right + half)}
         for offset in sorted(offsets):
             hit = [piece for taken, piece in near if taken.left - half < offset < taken.right + half]
@@ -68,7 +69,7 @@ def new_doorways(room: PlacedRoom, pieces: Sequence[Piece], way: Way) -> list[Do
 
 
 def harmless(
-    room: PlacedRoom, arrangement: Arrangement | None, pieces: Sequence[Piece], doorways: Sequence[Doorway]
+    room: PlacedRoom, arrangement: Arrangement | None, pieces: Sequence[Piece], doorways: Iterable[Doorway]
 ) -> Iterator[Doorway]:
     """Those of the new `doorways` for which no furniture has to be left out."""
     tried: Counter[Side] = Counter()
@@ -81,6 +82,29 @@ def harmless(
             if len(furnished(with_doorway(room, doorway), arrangement)) <= len(pieces):
                 continue
         yield doorway
+
+
+def leeway(room: PlacedRoom, pieces: Sequence[Piece], doorway: Doorway) -> range:
+    """The offsets to which `doorway` could slide, with what is on either side of it shrunk as far as it can be."""
+    wall, half = wall_of(room, doorway.side), MEASURES[doorway.kind].usual // 2
+    row = [piece for piece in pieces if piece.spot == doorway.side and piece.doorway != doorway]
+    strip = wall.rect(0, wall.length, 0, max(MEASURES[piece.form].depth for piece in (*row, passage(room, doorway))))
+    has_corners = doorway.side in ("front", "back")
+    fixed = [
+        wall.seen_rect(piece.floor)
+        for piece in pieces
+        if (piece.doorway or not (has_corners or piece.spot in (doorway.side, "middle")))
+        and piece.doorway != doorway
+        and piece.floor.overlaps(strip)
+    ]
+    start = max((taken.right for taken in fixed if taken.right <= doorway.offset - half), default=0)
+    end = min((taken.left for taken in fixed if taken.left >= doorway.offset + half), default=wall.length)
+    # Furniture makes way for an added door in whichever direction it can.
+    between = [piece for piece in row if start <= piece.start < end and not doorway.is_added]
+    before = least_length([MEASURES[piece.form] for piece in between if piece.start < doorway.offset])
+    after = least_length([MEASURES[piece.form] for piece in between if piece.start > doorway.offset])
+    first, last = start + max(GAP, before) + half, end - max(GAP, after) - half
+    return range(min(first, doorway.offset), max(last, doorway.offset) + 1)
 
 
 def is_clear(room: PlacedRoom, doorway: Doorway, instead_of: Doorway | None = None) -> bool:
@@ -96,17 +120,17 @@ def with_way(room: PlacedRoom, arrangement: Arrangement | None, way: Way) -> Pla
     """The room with a doorway that will bear the other's number. It changes what the room looks like least."""
     if found := spares(room, way):
         return with_doorway(room, replace(found[0], to=way.to, climb=way.climb), found[0])
-    if stairs := [doorway for doorway in room.doorways if way.climb and doorway.climb == way.climb]:
-        return _sharing(room, stairs, way)
+    stairs = [doorway for doorway in room.doorways if doorway.kind == way.kind == "stairs"]
+    if same_way := [doorway for doorway in stairs if doorway.climb == way.climb]:
+        return _sharing(room, same_way, way)
     pieces = furnished(room, arrangement)
-    for choice in dict.fromkeys([way, way._replace(kind="door", name="door", climb=0)]):
-        if found := spares(room, choice):
-            return with_doorway(room, replace(found[0], to=way.to), found[0])
-        if doorway := next(harmless(room, arrangement, pieces, new_doorways(room, pieces, choice)), None):
-            return with_doorway(room, doorway)
-    if room.doorways:
-        return with_shared_way(room, way)
-    return with_doorway(room, new_doorways(room, pieces, choice)[0])
+    if doorway := next(harmless(room, arrangement, pieces, new_doorways(room, pieces, way)), None):
+        return with_doorway(room, doorway)
+    if stairs:
+        return _sharing(room, stairs, way)
+    if way.kind != "door":  # which needs the least wall
+        return with_way(room, arrangement, way._replace(kind="door", name="door", climb=0))
+    return with_shared_way(room, way) if room.doorways else with_doorway(room, new_doorways(room, pieces, way)[0])
 
 
 def with_shared_way(room: PlacedRoom, way: Way) -> PlacedRoom:

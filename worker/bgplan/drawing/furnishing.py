@@ -32,7 +32,7 @@ def furnished(room: PlacedRoom, arrangement: Arrangement | None) -> list[Piece]:
     if arrangement is None:
         return passages
     arrangement, pieces = capped(arrangement), list(passages)
-    for side in ("front", "back", "right", "left"):
+    for side in ("front", "back", "right", "left"):  # the first two have the corners
         pieces += _along_wall(wall_of(room, side), side, arrangement.at(side), pieces)
     return sorted(pieces, key=lambda piece: piece.start) + _in_the_middle(wall_of(room, "middle"), arrangement.middle)
 
@@ -42,7 +42,7 @@ def as_built(placed: PlacedRoom | None, arrangement: Arrangement) -> Arrangement
     if placed is None:
         return capped(arrangement)
     pieces = furnished(placed, arrangement)
-    lists = {spot: tuple(piece.thing for piece in pieces if piece.spot == spot) for spot in SPOTS}
+    lists: dict[str, object] = {spot: tuple(piece.thing for piece in pieces if piece.spot == spot) for spot in SPOTS}
     return arrangement.model_copy(update={**lists, "storey": placed.storey})
 
 
@@ -61,6 +61,8 @@ def passage(room: PlacedRoom, doorway: Doorway) -> Piece:
 
 
 def _along_wall(wall: Wall, side: Side, listed: Sequence[Thing], others: Sequence[Piece]) -> list[Piece]:
+    if all(thing.kind in PASSAGES for thing in listed):
+        return []
     added = [piece for piece in others if piece.doorway and piece.doorway.is_added]
     fixed = [piece for piece in others if not (piece.doorway and piece.doorway.is_added)]
     doors = [piece for piece in fixed if piece.spot == side]

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from bgplan.drawing.doorways import Way, harmless, is_clear, new_doorways, opposite, spares, with_doorway
-from bgplan.drawing.furnishing import furnished
+from bgplan.drawing.doorways import Way, harmless, is_clear, leeway, new_doorways, opposite, spares, with_doorway
+from bgplan.drawing.furnishing import Piece, furnished
 from bgplan.drawing.geometry import Rect, floor_of, wall_of
 from bgplan.drawing.ground import Ground
-from bgplan.drawing.measures import GAP, MEASURES
 from bgplan.messages.arrangement import SIDES, Arrangement
 from bgplan.story.ids import SetId
 from bgplan.story.layout import Doorway, Layout, PlacedRoom
@@ -37,7 +36,8 @@ class _Position(NamedTuple):
 
 def joined(host: End, guest: End, layout: Layout, ground: Ground) -> tuple[PlacedRoom, PlacedRoom] | None:
     """Both rooms with their door, and `guest` in its place, or None if they cannot touch."""
-    entrances = list(_entrances(guest))
+    pieces = furnished(guest.room, guest.arrangement)
+    entrances = {entrance: leeway(guest.room, pieces, entrance) for entrance in _entrances(guest, pieces)}
     choices: list[tuple[int, PlacedRoom, PlacedRoom]] = []
     for exit_ in _exits(host, ground):
         wall = wall_of(host.room, exit_.side)
@@ -45,19 +45,21 @@ def joined(host: End, guest: End, layout: Layout, ground: Ground) -> tuple[Place
         nearby = ground.within(wall.rect(exit_.offset - reach, exit_.offset + reach, -reach, _PORCH))
         neighbours = {set_id: layout[set_id] for set_id in nearby}
         positions = [
-            position for entrance in entrances for position in _positions(host, exit_, guest, entrance, neighbours)
+            position
+            for entrance, offsets in entrances.items()
+            for position in _positions(host, exit_, guest, entrance, offsets, neighbours)
         ]
         for cost, room, doorway, offset in sorted(positions, key=lambda position: position.cost):
-            if placed := with_door_at(guest._replace(room=room), doorway, offset):
+            if placed := with_door_at(guest._replace(room=room), pieces, doorway, offset):
                 choices.append((cost, with_doorway(host.room, replace(exit_, to=host.way.to), exit_), placed))
                 break
-        if len(choices) == _ENOUGH_CHOICES or (choices and choices[-1][0] <= _RAGGED_EDGE):
+        if len(choices) == _ENOUGH_CHOICES or (choices and choices[-1][0] <= 3 * _RAGGED_EDGE):
             break
     return min(choices, key=lambda choice: choice[0])[1:] if choices else None
 
 
-def with_door_at(end: End, doorway: Doorway, offset: int) -> PlacedRoom | None:
-    """The room with one of its doorways moved, or a new one made, if all that it holds still fits."""
+def with_door_at(end: End, before: Sequence[Piece], doorway: Doorway, offset: int) -> PlacedRoom | None:
+    """The room with one of its doorways moved, or a new one made, if all that it held `before` still fits."""
     room, moved = end.room, replace(doorway, offset=offset, to=end.way.to)
     changed = with_doorway(room, moved, doorway)
     is_new = doorway not in room.doorways
@@ -65,7 +67,7 @@ def with_door_at(end: End, doorway: Doorway, offset: int) -> PlacedRoom | None:
         return changed
     if not is_clear(room, moved, doorway):
         return None
-    before, after = furnished(room, end.arrangement), furnished(changed, end.arrangement)
+    after = furnished(changed, end.arrangement)
     if is_new:
         return changed if len(after) > len(before) else None
     rows = [
@@ -91,15 +93,14 @@ def _exits(host: End, ground: Ground) -> Iterator[Doorway]:
     if (found := usable(host)) is not None:
         return filter(opens_on_free_ground, found)
     pieces = furnished(host.room, host.arrangement)
-    places = list(filter(opens_on_free_ground, new_doorways(host.room, pieces, host.way)))
+    places = filter(opens_on_free_ground, new_doorways(host.room, pieces, host.way))
     return harmless(host.room, host.arrangement, pieces, places)
 
 
-def _entrances(guest: End) -> Iterator[Doorway]:
+def _entrances(guest: End, pieces: Sequence[Piece]) -> Iterator[Doorway]:
     if (found := usable(guest)) is not None:
         yield from found[:_ENOUGH_CHOICES]
         return
-    pieces = furnished(guest.room, guest.arrangement)
     places = new_doorways(guest.room, pieces, guest.way)
     for side in dict.fromkeys(place.side for place in places):
         on_side = [place for place in places if place.side == side]
@@ -108,20 +109,21 @@ def _entrances(guest: End) -> Iterator[Doorway]:
 
 
 def _positions(
-    host: End, exit_: Doorway, guest: End, entrance: Doorway, neighbours: Mapping[SetId, PlacedRoom]
+    host: End, exit_: Doorway, guest: End, entrance: Doorway, offsets: range, neighbours: Mapping[SetId, PlacedRoom]
 ) -> Iterator[_Position]:
     """The free places behind `exit_`: door to door, and in line with the edge of each room nearby."""
     wall, own = wall_of(host.room, exit_.side), wall_of(guest.room, entrance.side)
     turns = (wall.direction + 2 - SIDES.index(entrance.side)) % 4
     floors = [floor_of(room) for room in neighbours.values()]
     edges = {edge for floor in map(wall.seen_rect, floors) if floor.top <= 0 for edge in (floor.left, floor.right)}
-    margin = MEASURES[entrance.kind].usual // 2 + GAP
-    starts = {exit_.offset - own.length + offset for offset in (entrance.offset, margin, own.length - margin)}
+    starts = {exit_.offset - own.length + offset for offset in (entrance.offset, offsets[0], offsets[-1])}
     for start in sorted(starts | edges | {edge - own.length for edge in edges}):
         # The two walls are seen from opposite sides, so they are measured from opposite ends.
         offset = start + own.length - exit_.offset
+        if offset not in offsets:
+            continue
         floor = wall.rect(start, start + own.length, -own.across, 0)
-        if margin <= offset <= own.length - margin and not any(map(floor.overlaps, floors)):
+        if not any(map(floor.overlaps, floors)):
             room = replace(guest.room, x=floor.left, y=floor.top, width=floor.width, depth=floor.height, turns=turns)
             cost = abs(offset - entrance.offset) + _RAGGED_EDGE * len({start, start + own.length} - edges)
             cost += _SLIVER * any(_leaves_sliver(floor, other) for other in floors)
@@ -174,6 +176,7 @@ def met(host: End, guest: End, may_slide: bool) -> tuple[PlacedRoom, PlacedRoom]
             place for place in new_doorways(host.room, pieces, host.way) if opposite(host.room, place, guest.room)
         ]
         exits = list(harmless(host.room, host.arrangement, pieces, places))
+    held = furnished(guest.room, guest.arrangement)
     for exit_ in exits:
         if not (place := opposite(host.room, exit_, guest.room)):
             continue
@@ -181,6 +184,6 @@ def met(host: End, guest: End, may_slide: bool) -> tuple[PlacedRoom, PlacedRoom]
         for entrance in [guest.way.at(side, offset)] if entrances is None else entrances:
             shared = sum((other.side, other.offset) == (side, entrance.offset) for other in guest.room.doorways) > 1
             can_be_there = entrance.side == side and (entrance.offset == offset or (may_slide and not shared))
-            if can_be_there and (placed := with_door_at(guest, entrance, offset)):
+            if can_be_there and (placed := with_door_at(guest, held, entrance, offset)):
                 return with_doorway(host.room, replace(exit_, to=host.way.to), exit_), placed
     return None
