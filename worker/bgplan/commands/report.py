@@ -30,20 +30,24 @@ def report(
         typer.Option(help="An earlier plan of the episode, whose images exist. The page shows what changed."),
     ] = None,
 ) -> None:
-    """Draw a plan as one self-contained HTML page, on which it can be corrected."""
+    """Save a plan's page as one read-only HTML file. With BGPLAN_IMAGES_URL, it holds the finished pictures."""
+    from bgplan.images import ImageStoreUnavailable, open_image_store
     from bgplan.memory.diff import NotComparable
-    from bgplan.review.facts import Files
-    from bgplan.review.page import misfits, report_page
+    from bgplan.review.fit import misfits
+    from bgplan.review.page import report_page
+    from bgplan.settings import load_settings
     from bgplan.story.index import Story
 
     story, made = Story(episode_from(episode)), plan_from(plan)
     if found := misfits(story, made):
         causes = (f"  {cause}" for cause in found[:_MOST_MISFITS])
         stop(BAD_INPUT, f"bgplan: {plan} doesn't fit {episode}; give the episode that it was made from", *causes)
-    files = Files(**{role: str(path) for role, path in (("episode", episode), ("plan", plan)) if path.is_file()})
-    before = plan_from(previous) if previous else None
+    before, settings = plan_from(previous) if previous else None, load_settings()
+    images = open_image_store(settings.images_url) if settings.images_url else None
     try:
-        page = report_page(story, made, language.value if language else None, before, files)
+        page = report_page(story, made, language.value if language else None, before, images, settings.image_price)
+    except ImageStoreUnavailable as error:
+        stop(1, f"bgplan: the image store failed: {error}")
     except NotComparable as error:
         stop(BAD_INPUT, f"bgplan: can't compare with {previous}: {error}")
     if output is None or str(output) == "-":

@@ -1,1 +1,1 @@
-"""Plans for people to read."""
+"""The pages on which plans are reviewed: served by `site`, or saved as one file by `page`."""

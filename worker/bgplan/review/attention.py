@@ -7,6 +7,7 @@ from typing import Literal
 
 from bgplan.hashing import digest
 from bgplan.messages.plan import NOTICE_CODES, Notice
+from bgplan.review.backdrops import Backdrop
 from bgplan.review.outline import Outline
 from bgplan.wording import is_english
 
@@ -14,7 +15,9 @@ Level = Literal["check", "decide", "note"]
 _STATE = ("time", "same_state", "new_state")
 _ABOUT_JOINING = ("grouping_disagreement", "link_rejected")
 
-# Each with the keys of `offers` in offers.js. The page lists the pins themselves, in place of pin_applied.
+_LISTED_ELSEWHERE = ("pin_applied", "lasting_change")  # the page shows the pins and the changes themselves
+
+# Each with the forms of site/offers.py that could settle it.
 TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "places_defaulted": ("check", ("indoor", "join", "same_set", "rejudge")),
     "states_defaulted": ("check", ("new_state", "rejudge")),
@@ -26,6 +29,8 @@ TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "no_previous_plan": ("decide", ()),
     "large_redo": ("decide", ()),
     "series_gap": ("decide", ()),
+    "series_changed": ("note", ()),
+    "sketches_left_out": ("note", ()),
     "correction_lapsed": ("decide", ()),
     "key_ignored": ("decide", ()),
     "state_guessed": ("decide", _STATE),
@@ -37,7 +42,14 @@ TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "reference_dropped": ("note", ("join",)),
     "wording_removed": ("note", ("describe",)),
 }
-_ABOUT_THE_PLAN = ("no_previous_plan", "large_redo", "series_gap", "correction_lapsed", "key_ignored")
+_ABOUT_THE_PLAN = (
+    "no_previous_plan",
+    "large_redo",
+    "series_gap",
+    "correction_lapsed",
+    "key_ignored",
+    "sketches_left_out",
+)
 _ABOUT_SHOTS = ("reference", "state_guessed")
 
 Kind = Literal["scene", "shot", "location", "set", "image", "text"]
@@ -67,7 +79,7 @@ def topics_of(outline: Outline) -> list[Topic]:
         if notice.code == "not_english":
             for source in (source for name in notice.subjects for source in _foreign_sources(outline, name)):
                 foreign.setdefault(source, notice.model_copy(update={"subjects": [source]}))
-        elif notice.code != "pin_applied":
+        elif notice.code not in _LISTED_ELSEWHERE:
             code = _topic(outline, notice)
             cases[code].append(_case(outline, code, notice))
     cases["not_english"] = [_case(outline, notice.code, notice) for notice in foreign.values()]
@@ -76,9 +88,10 @@ def topics_of(outline: Outline) -> list[Topic]:
 
 def _topic(outline: Outline, notice: Notice) -> str:
     if notice.code == "link_rejected":
-        ends, standing = set(notice.subjects), outline.plan.corrections
-        apart = [*outline.story.episode.pins.apart, *(at.locations for at in standing if at.do == "apart")]
-        if any(map(ends.issubset, apart)) or any(at.do == "alone" and at.locations[0] in ends for at in standing):
+        ends, corrections = set(notice.subjects), outline.plan.corrections
+        parted = (standing.locations for standing in corrections if standing.do == "apart")
+        alone = (location for standing in corrections if standing.do == "alone" for location in standing.locations)
+        if any(map(ends.issubset, [*outline.story.episode.pins.apart, *parted])) or not ends.isdisjoint(alone):
             return "link_parted"
     return notice.code if notice.code in TOPICS else "unknown"
 
@@ -86,22 +99,25 @@ def _topic(outline: Outline, notice: Notice) -> str:
 def _foreign_sources(outline: Outline, name: str) -> list[str]:
     """Where words that are not English can be mended. One set's look is in its floor plan and all its backgrounds."""
     if building := outline.floor_plans.get(name):
-        sets, words = building.sets, _words_of(outline, name)
-    elif state := outline.backgrounds.get(name) or (outline.shots[name].state if name in outline.shots else None):
-        sets, words = [state.set], state.words
+        sets = building.sets
+    elif backdrop := _backdrop_of(outline, name):
+        sets = (outline.sets[backdrop.set_key],)
     else:
         return [name]
-    return [one.planned.id for one in sets if one.planned and one.look in words and not is_english(one.look)] or [name]
+    words = _words_of(outline, name)
+    return [shown.key for shown in sets if shown.look and shown.look in words and not is_english(shown.look)] or [name]
+
+
+def _backdrop_of(outline: Outline, name: str) -> Backdrop | None:
+    return outline.shots[name].backdrop if name in outline.shots else outline.backgrounds.get(name)
 
 
 def _words_of(outline: Outline, name: str) -> str:
-    if one := outline.planned_sets.get(name):
-        return one.look
+    if (shown := outline.sets.get(name)) and shown.planned:
+        return shown.look
     if (building := outline.floor_plans.get(name)) and building.floor_plan:
         return building.floor_plan.description
-    if shot := outline.shots.get(name):
-        return shot.state.words
-    return outline.backgrounds[name].words if name in outline.backgrounds else ""
+    return backdrop.words if (backdrop := _backdrop_of(outline, name)) else ""
 
 
 def _case(outline: Outline, code: str, notice: Notice) -> Case:
@@ -132,14 +148,14 @@ def _kind(outline: Outline, code: str, name: str) -> Kind:
         return "shot"
     if name in outline.labels:
         return "location"
-    if name in outline.planned_sets:
+    if name in outline.sets:
         return "set"
     return "image" if name in outline.backgrounds or name in outline.floor_plans else "text"
 
 
 def _shots_of(outline: Outline, kind: Kind, name: str) -> list[str]:
     if kind == "scene":
-        return outline.shots_in.get(name, [])
+        return [shot.job.id for shot in outline.shots.values() if shot.told.scene.id == name]
     if kind == "location":
         return [shot.id for shot in outline.story.shots_at.get(name, ())]
     return [name] if kind == "shot" else []
@@ -148,10 +164,6 @@ def _shots_of(outline: Outline, kind: Kind, name: str) -> list[str]:
 def _described(outline: Outline, subjects: list[tuple[Kind, str]]) -> Iterator[str]:
     """The ids whose words these subjects are drawn from."""
     for kind, name in subjects:
-        if state := outline.backgrounds.get(name):
-            yield state.background.id if state.background else name
-        elif kind in ("set", "image"):
+        if kind in ("set", "image"):
             yield name
-        for shot in _shots_of(outline, kind, name):
-            if planned := outline.shots[shot].state.set.planned:
-                yield planned.id
+        yield from filter(None, (outline.shots[shot].job.set_id for shot in _shots_of(outline, kind, name)))

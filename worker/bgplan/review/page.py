@@ -1,41 +1,54 @@
-"""The report: whether a plan can be drawn with an episode, and the one HTML page that needs nothing but itself."""
+"""An episode's page: served as part of the site, or saved as one file that needs nothing but itself."""
 
-from base64 import b64encode
-from hashlib import sha256
-from importlib.resources import files
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from bgplan.memory.conflicts import pin_problems
-from bgplan.memory.formats import record_of
-from bgplan.memory.record import Record
+from bgplan.images import ImageStore
+from bgplan.memory.carried import opened
+from bgplan.memory.corrected import corrected_sets
+from bgplan.memory.library import Library
+from bgplan.memory.stored import Unreadable
+from bgplan.messages.corrections import StandingCorrection
 from bgplan.messages.plan import Plan
-from bgplan.planning.checks import RULES, texts
-from bgplan.planning.checks.subject import Subject
+from bgplan.planning.answers import KnownSets
 from bgplan.review.attention import topics_of
-from bgplan.review.bill import KINDS, Bill
-from bgplan.review.facts import Files, facts_of
-from bgplan.review.language import Language, Words, language_of, script_language
-from bgplan.review.outline import Outline
+from bgplan.review.backdrops import Backdrop
+from bgplan.review.bill import bill_of, causes_of
+from bgplan.review.floor_plans import plan_of_building, sketch_of
+from bgplan.review.gallery import Gallery, Picture
+from bgplan.review.language import Language, Words, script_language, words_in
+from bgplan.review.outline import Outline, ShownShot, outline_of
+from bgplan.review.rendering import rendered
+from bgplan.review.sentences import Sentence, pins_as_corrections, sentence_of
+from bgplan.settings import Price
+from bgplan.story.ids import SetId
 from bgplan.story.index import Story
 
-_STYLES = ("page.css", "plan.css", "shots.css", "tray.css", "print.css")
-_SCRIPTS = ("page.js", "forecast.js", "tray.js", "offers.js", "shots.js")  # each may use those before it
-_STRUCTURAL_RULES = [rule for rule in RULES if rule not in texts.RULES or rule is texts.ids_are_unique_snake_case]
 
+@dataclass(frozen=True, slots=True)
+class EpisodePictures:
+    plan: Plan
+    known: KnownSets
+    gallery: Gallery
 
-def misfits(story: Story, plan: Plan) -> list[str]:
-    """Wording is not checked: a plan that another release worded must still be readable."""
-    episode = story.episode
-    if plan.episode_id != episode.episode_id:
-        return [f"it is a plan of {plan.episode_id}, and the episode is {episode.episode_id}"]
-    if plan.revision != episode.revision:
-        return [f"it is a plan of revision {plan.revision}, and the episode is revision {episode.revision}"]
-    if problems := pin_problems(story):
-        return [f"the episode's {problem.path}: {problem.message}" for problem in problems]
-    subject = Subject(story, plan)
-    broken = [f"{path}: {message}" for rule in _STRUCTURAL_RULES for path, message in rule(subject)]
-    return broken or _lost_pins(story, plan)
+    def of_backdrop(self, backdrop: Backdrop) -> Picture:
+        return self.gallery.picture(backdrop.fingerprint, backdrop.time, sketch=self._sketch(backdrop))
+
+    def of_shot(self, shot: ShownShot) -> Picture:
+        """A shot has a sketch of its own if it faces another side than its background shows."""
+        job, backdrop = shot.job, shot.backdrop
+        if own := self.plan.sketches.get(job.sketch or ""):
+            return self.gallery.picture(job.fingerprint, job.time, sketch=own)
+        return self.gallery.picture(
+            job.fingerprint, job.time, background=backdrop.fingerprint, sketch=self._sketch(backdrop)
+        )
+
+    def _sketch(self, backdrop: Backdrop) -> str | None:
+        """The plan has none for a background that it only inherits."""
+        if backdrop.job is None and backdrop.side:
+            return sketch_of(self.known, SetId(backdrop.set_key), backdrop.side)
+        return self.plan.sketches.get(backdrop.sketch or "")
 
 
 def report_page(
@@ -43,68 +56,70 @@ def report_page(
     plan: Plan,
     language: Language | None = None,
     previous: Plan | None = None,
-    named: Files | None = None,
+    images: ImageStore | None = None,
+    price: Price | None = None,
 ) -> bytes:
     """The plan must have no misfits with the story. Raises NotComparable if `previous` is another episode's."""
-    style, script = "\n".join(map(_asset, _STYLES)), "\n".join(map(_asset, _SCRIPTS))
-    words = Words(language or script_language(story))
-    outline = Outline(story, plan, _fitting_record(story, plan), words)
-    environment = Environment(
-        loader=PackageLoader("bgplan.review"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    words = words_in(language or script_language(story))
+    finished = images.existing(fingerprints_in(plan)) if images else None
+    gallery = Gallery(finished or frozenset(), images.read if images else None)
+    outline = outline_of(story, plan, library := _library_in(plan), words)
+    values = episode_values(outline, corrected_sets(library), words, gallery, finished, previous)
+    page = rendered(
+        "episode/page.html", words.language, served=False, on_site=None, takes_uploads=False, price=price, **values
     )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.globals.update(
-        t=words,
-        plan=plan,
-        previous=previous,
-        story=story,
-        outline=outline,
-        bill=Bill(plan, previous),
-        topics=topics_of(outline),
-        language_of=language_of,
-        KINDS=KINDS,
-    )
-    facts = facts_of(outline, words, named or Files())
-    page = environment.get_template("page.html")
-    return page.render(style=style, script=script, policy=_policy(style, script), facts=facts).encode(errors="replace")
+    return page.encode(errors="replace")
 
 
-def _lost_pins(story: Story, plan: Plan) -> list[str]:
-    """Without the pin, the page would credit its decision to the judge."""
-    pins = story.episode.pins
-    pinned = {name for names in (*pins.together, *pins.apart, *pins.same_state) for name in names}
-    pinned.update(name for pin in pins.references for name in (pin.shot, pin.source) if name)
-    return [
-        f"it follows a pin on {', '.join(notice.subjects[:10])} that the episode doesn't have"
-        for notice in plan.notices
-        if notice.code == "pin_applied" and notice.subjects and pinned.isdisjoint(notice.subjects)
-    ]
+def episode_values(
+    outline: Outline,
+    known: KnownSets,
+    words: Words,
+    gallery: Gallery,
+    finished: Collection[str] | None,
+    previous: Plan | None = None,
+) -> dict[str, Any]:
+    """What the page's templates need, whether it is saved or served. `finished` is None without an image store."""
+    plan = outline.plan
+    bill = bill_of(plan, outline.library, previous, finished)
+    return {
+        "outline": outline,
+        "plan": plan,
+        "jobs": {job.id: job for job in plan.render_jobs},
+        "without_floor": {entry.location_id: entry.kind for entry in plan.plan.prev_shot_only},
+        "bill": bill,
+        "topics": topics_of(outline),
+        "decisions": _decisions(outline, words),
+        "gallery": gallery,
+        "pictures": EpisodePictures(plan, known, gallery),
+        "drawings": {name: plan_of_building(outline, known, shown, words) for name, shown in outline.buildings.items()},
+        "previous": previous,
+        "causes": causes_of(plan, previous, bill) if previous else {},
+        "dropped": len({job.fingerprint for job in previous.render_jobs} - fingerprints_in(plan)) if previous else 0,
+    }
 
 
-def _fitting_record(story: Story, plan: Plan) -> Record | None:
-    """None if another program made or edited the plan, which can then be read but not corrected."""
-    if (record := record_of(plan)) is None:
-        return None
-    judged = record.judgements
-    is_whole = judged.states.keys() == story.shots.keys() and judged.used_sets() <= judged.sets.keys()
-    return record if is_whole and set(judged.order) == judged.main_sets.keys() == story.shots_at.keys() else None
+def fingerprints_in(plan: Plan) -> set[str]:
+    return {*(job.fingerprint for job in plan.render_jobs), *plan.inherited}
 
 
-def _asset(name: str) -> str:
-    return (files("bgplan.review") / "assets" / name).read_text(encoding="utf-8")
+def _decisions(outline: Outline, words: Words) -> dict[str, list[tuple[StandingCorrection, Sentence]]]:
+    kinds = {
+        "standing": outline.plan.corrections,
+        "dormant": outline.plan.dormant_corrections,
+        "pins": list(pins_as_corrections(outline.story.episode.pins)),
+    }
+    return {
+        kind: [(correction, sentence_of(correction, outline, words)) for correction in corrections]
+        for kind, corrections in kinds.items()
+        if corrections
+    }
 
 
-def _policy(style: str, script: str) -> str:
-    """Escaping keeps script text inert. Were it to fail, the browser would still run and fetch nothing of that text."""
-    return (
-        f"default-src 'none'; style-src {_hash_source(style)}; script-src {_hash_source(script)}; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
-    )
-
-
-def _hash_source(text: str) -> str:
-    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+def _library_in(plan: Plan) -> Library:
+    """It only adds names and annotated floor plans, so another program's plan, or a later release's, is still shown."""
+    try:
+        carried = opened(plan)
+    except Unreadable:
+        carried = None
+    return carried[0] if carried else Library("")

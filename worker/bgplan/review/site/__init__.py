@@ -1,0 +1,1 @@
+"""`bgplan review`: the store as a small web site."""
