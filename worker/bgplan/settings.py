@@ -66,6 +66,7 @@ class Settings(BaseSettings):
 
     images_url: str | None = None
     image_price: Annotated[Price | None, NoDecode] = None
+    review_token: SecretStr | None = None
 
     amqp_url: SecretStr = SecretStr("amqp://guest:guest@localhost:5672/")
     amqp_ca_file: Path | None = None
@@ -220,7 +221,8 @@ class Settings(BaseSettings):
     def secrets(self) -> list[str]:
         """What no log line may hold."""
         urls = [*self.amqp_urls(), self.store_url.get_secret_value() if self.store_url else ""]
-        return [*self.provider_secrets(), *(password for url in urls for password in _passwords(url))]
+        token = [self.review_token.get_secret_value()] if self.review_token else []
+        return [*self.provider_secrets(), *token, *(password for url in urls for password in _passwords(url))]
 
     def provider_secrets(self) -> list[str]:
         values = [

@@ -119,7 +119,9 @@ def causes_of(plan: Plan, previous: Plan, bill: Bill) -> dict[str, list[str]]:
     """The new images' jobs, by why they are new."""
     redone = {entry.id: entry for entry in plan_diff(previous, plan).redo}
     earlier = {correction.id for correction in previous.corrections}
-    rejected = {standing.target for standing in plan.corrections if standing.do == "redo" and standing.id not in earlier}
+    rejected = {
+        standing.target for standing in plan.corrections if standing.do == "redo" and standing.id not in earlier
+    }
     shots = (shot_id(entry.scene_index, entry.shot_index) for entry in plan.dependency.dependencies)
     positions = {shot: position for position, shot in enumerate(shots)}
     found: dict[str, list[str]] = {cause: [] for cause in CAUSES}

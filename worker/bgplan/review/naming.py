@@ -26,7 +26,10 @@ def location_labels(plan: Plan, words: Words) -> dict[str, str]:
     labels = {place.short_id: shortened(place.label, _LONGEST_LABEL) for place in plan.locations}
     members = [member for group in plan.classify.building_groups for member in group.members]
     return labels | told_apart(
-        {member.loc_id: (labels[member.loc_id], _in_or_out(member.is_indoor, words), member.loc_id) for member in members}
+        {
+            member.loc_id: (labels[member.loc_id], _in_or_out(member.is_indoor, words), member.loc_id)
+            for member in members
+        }
     )
 
 
@@ -34,7 +37,11 @@ def set_titles(sets: Iterable[Set], words: Words) -> dict[SetId, str]:
     """By the first label that each has had."""
     return told_apart(
         {
-            known.id: (known.labels[0].text if known.labels else known.name, _in_or_out(known.indoor, words), known.name)
+            known.id: (
+                known.labels[0].text if known.labels else known.name,
+                _in_or_out(known.indoor, words),
+                known.name,
+            )
             for known in sets
         }
     )

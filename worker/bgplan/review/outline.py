@@ -142,7 +142,9 @@ def outline_of(story: Story, plan: Plan, library: Library, words: Words) -> Outl
             entry.id: drawn[entry.set_id or entry.location_id, listed[entry.id].fingerprint]
             for entry in plan.plan.chain_bg_groups
         },
-        shots={name: ShownShot(story.shots[name], job, behind[name], references.get(name)) for name, job in jobs.items()},
+        shots={
+            name: ShownShot(story.shots[name], job, behind[name], references.get(name)) for name, job in jobs.items()
+        },
     )
 
 
@@ -166,7 +168,10 @@ def _sets(
     indoor = {key: planned[key].indoor if key in planned else members[key][1].is_indoor for key in counts}
     names = {key: planned[key].name if key in planned else key for key in counts}
     titles = told_apart(
-        {key: (labels[busiest[key]], "", "") if residents[key] else (names[key], labels[busiest[key]], key) for key in counts}
+        {
+            key: (labels[busiest[key]], "", "") if residents[key] else (names[key], labels[busiest[key]], key)
+            for key in counts
+        }
     )
     for number, key in enumerate(counts, 1):
         own = planned[key].building_group if key in planned else ""

@@ -43,7 +43,9 @@ async def _progress(request: Request, message: Corrections, body: bytes) -> Resp
     store, words = site_of(request).records.store, words_for(request)
     kept = await store.episode(message.episode_id)
     if kept and kept.memory.has_handled(message):
-        due = sum(bool(status.out_of_date and not status.is_stuck) for status in await store.overview(kept.memory.series))
+        due = sum(
+            bool(status.out_of_date and not status.is_stuck) for status in await store.overview(kept.memory.series)
+        )
         replanning = {"state": "waiting", "text": words.plain("progress.replanning", n=due)}
         return JSONResponse(replanning if due else {"state": "applied"})
     if letter := await store.refusal(body):

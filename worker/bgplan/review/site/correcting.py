@@ -8,17 +8,13 @@ from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from bgplan.failures import EpisodeFailed
 from bgplan.hashing import digest
 from bgplan.images import MAX_UPLOAD_BYTES, UploadRefused
 from bgplan.logs import log
 from bgplan.memory.corrected import corrected_sets
 from bgplan.messages.arrangement import PASSAGES, SIDES, SPOTS, ThingKind
-from bgplan.messages.corrections import Corrections
-from bgplan.messages.dead_letter import Problem
 from bgplan.messages.field_types import Id
 from bgplan.messages.limits import MAX_CORRECTIONS_BYTES
-from bgplan.messages.reading import read_corrections
 from bgplan.review.bill import money
 from bgplan.review.floor_plans import sketch_of
 from bgplan.review.gallery import Gallery, image_address, svg_address
@@ -27,12 +23,12 @@ from bgplan.review.outline import outline_of
 from bgplan.review.page import EpisodePictures, fingerprints_in
 from bgplan.review.rendering import rendered
 from bgplan.review.site.context import Declined, Site, site_of, words_for
-from bgplan.review.site.drafts import Draft, Entry, Refusal, carried, correction_in, lasting_names, without_superseded
+from bgplan.review.site.drafts import Draft, Entry, carried, correction_in, lasting_names, without_superseded
 from bgplan.review.site.forms import Form, Upload
 from bgplan.review.site.offers import ABOUT_A_LOCATION, ABOUT_A_TARGET, ABOUT_LOCATIONS, Desk, of_locations
 from bgplan.review.site.preview import Cost, Preview, corrected, cost_of, preview_of
 from bgplan.review.site.shot_offers import ABOUT_SHOTS, excerpt
-from bgplan.review.site.tray import Line, lines_of, objection_of
+from bgplan.review.site.tray import Line, lines_of
 from bgplan.store.overview import EpisodeStatus
 from bgplan.story.ids import SetId
 from bgplan.story.index import Story

@@ -89,7 +89,9 @@ def carried(entry: Entry, latest: Latest, library: Library) -> Entry | Refusal:
         return renamed[name].partition(" ")[2] if (name := f"{kind} {value}") in renamed else value
 
     kinds = _kinds(entry)
-    correction = {name: followed(kinds[name], given) if name in kinds else given for name, given in entry.correction.items()}
+    correction = {
+        name: followed(kinds[name], given) if name in kinds else given for name, given in entry.correction.items()
+    }
     if entry.image:
         if (job := _job_of(entry, str(correction.get("id")), latest.plan, library)) is None:
             return Refusal("", code="replaced" if correction.get("do") == "redo" else "gone")
@@ -126,6 +128,8 @@ def _shown_by(library: Library, fingerprint: str) -> object:
 
 def _subject(entry: Entry) -> tuple[object, ...]:
     correction = entry.correction
-    keys = sorted(entry.names.get(name, name) for name in _names_in(entry) if name != f"shot {correction.get('source')}")
+    keys = sorted(
+        entry.names.get(name, name) for name in _names_in(entry) if name != f"shot {correction.get('source')}"
+    )
     target = "" if keys else entry.image or str(correction.get("id"))  # sets and their pictures are the whole series'
     return str(correction.get("do")), entry.episode_id if keys else "", target, *keys

@@ -50,7 +50,8 @@ class Guard:
         if request.scope["path"] == "/healthz":
             return None
         name, value = self._cookie
-        is_link = request.method == "GET" and _is_same(request.query_params.get("token", ""), self.token)
+        given = request.query_params.get("token", "")  # A + that was pasted into the link arrives as a space.
+        is_link = request.method == "GET" and _is_same(given.replace(" ", "+"), self.token.replace(" ", "+"))
         if not (is_link or _is_same(request.cookies.get(name, ""), value)):
             raise Declined(401, "no_token")
         if _is_from_another_site(request):

@@ -52,11 +52,16 @@ async def home(request: Request) -> Response:
     grouped.sort(key=_last_planned, reverse=True)
     seasons = [
         ShelvedSeason(
-            some[0].series or "", season_number(some[0]), some, await _cover(request, some) if rank < _MOST_COVERS else []
+            some[0].series or "",
+            season_number(some[0]),
+            some,
+            await _cover(request, some) if rank < _MOST_COVERS else [],
         )
         for rank, some in enumerate(grouped)
     ]
-    lone = sorted((status for status in statuses if not status.series), key=lambda status: _last_planned([status]), reverse=True)
+    lone = sorted(
+        (status for status in statuses if not status.series), key=lambda status: _last_planned([status]), reverse=True
+    )
     troubled = [status for status in statuses if status.refusal or status.out_of_date or status.activity]
     return await asyncio.to_thread(page, request, "home.html", seasons=seasons, lone=lone, troubled=troubled)
 

@@ -33,7 +33,9 @@ class Series:
     words: Words
 
     def planned(self) -> Iterator[tuple[EpisodeStatus, Extract]]:
-        return ((status, self.extracts[status.episode_id]) for status in self.statuses if status.episode_id in self.extracts)
+        return (
+            (status, self.extracts[status.episode_id]) for status in self.statuses if status.episode_id in self.extracts
+        )
 
     def titles(self, names: Collection[str]) -> dict[str, str]:
         sets = (known for name, known in self.known.sets.items() if name in names)
@@ -175,7 +177,9 @@ def cell_of(series: Series, status: EpisodeStatus, name: str) -> Cell | None:
     )
 
 
-def _bill(series: Series, statuses: Sequence[EpisodeStatus], has_images: bool) -> tuple[list[EpisodeLine], dict[str, int]]:
+def _bill(
+    series: Series, statuses: Sequence[EpisodeStatus], has_images: bool
+) -> tuple[list[EpisodeLine], dict[str, int]]:
     """Without an image store, what an episode of another season first asked for counts as that season's."""
     own, finished = {status.episode_id for status in statuses}, series.gallery.finished
     elsewhere = {str(name) for name, image in series.library.images.items() if image.episode_id not in own}

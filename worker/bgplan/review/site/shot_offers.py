@@ -29,7 +29,10 @@ def side(desk: Desk, shots: Sequence[ShownShot]) -> Form:
         )
         text = desk.words.plain(f"side.{name}")
         if picture and picture.kind == "blank":  # Outdoors there is no sketch, so words say what is there.
-            picture, text = None, ": ".join(filter(None, [text, ", ".join(thing.name for thing in arrangement.at(name))]))
+            picture, text = (
+                None,
+                ": ".join(filter(None, [text, ", ".join(thing.name for thing in arrangement.at(name))])),
+            )
         return Option({"value": name}, text, picture, is_current=name == job.side)
 
     options = [*map(option, SIDES), Option({"value": None}, desk.words.plain("side.open"), is_current=not job.side)]
@@ -91,7 +94,11 @@ def excerpt(shot: ShownShot) -> str:
 
 
 def _form(
-    name: str, desk: Desk, shots: Sequence[ShownShot], correction: Patch | None, *fields: Choice | Text | Furniture | Upload
+    name: str,
+    desk: Desk,
+    shots: Sequence[ShownShot],
+    correction: Patch | None,
+    *fields: Choice | Text | Furniture | Upload,
 ) -> Form:
     scopes = _scopes(desk, shots)
     subject = excerpt(shots[0]) if len(shots) == 1 else desk.words.few([shot_name(shot.job.id) for shot in shots], 8)
@@ -115,7 +122,9 @@ def _scopes(desk: Desk, shots: Sequence[ShownShot]) -> list[Option]:
     for scope, some in scopes.items():
         unlike.setdefault(tuple(shot.job.id for shot in some), scope)
     return [
-        Option({"shots": list(names)}, desk.words.plain(f"field.scope_{scope}", n=len(names)), is_chosen=scope == "shot")
+        Option(
+            {"shots": list(names)}, desk.words.plain(f"field.scope_{scope}", n=len(names)), is_chosen=scope == "shot"
+        )
         for names, scope in unlike.items()
         if names
     ]
