@@ -26,7 +26,7 @@ class Picture:
 
 @dataclass(frozen=True, slots=True)
 class Gallery:
-    """One page's pictures. It collects those that the page embeds, so that each is there once however often it shows."""
+    """One page's pictures. It collects those that the page embeds, so that each is in the page once."""
 
     finished: Collection[str] = frozenset()  # the fingerprints that the image store has
     read: Callable[[str], bytes | None] | None = None  # for a saved page, which embeds those too

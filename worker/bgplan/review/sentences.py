@@ -44,7 +44,7 @@ def sentence_of(correction: StandingCorrection, outline: Outline, words: Words) 
         ended = next((sentence_of(each, outline, words) for each in standing if each.id == correction.target), None)
         what = ended.text if ended else words.plain("said.missing")
         return Sentence(words.plain("said.withdraw", what=what), ended.quote if ended else "")
-    key, fields = _wording(correction, outline, words)
+    key = _wording(correction, outline)
     places = [outline.labels.get(location, location) for location in correction.locations]
     missing = words.plain("said.missing")
     text = words.plain(
@@ -52,8 +52,12 @@ def sentence_of(correction: StandingCorrection, outline: Outline, words: Words) 
         places=words.few(places) or missing,
         shots=words.few([shot_name(shot) for shot in correction.shots], 5) or missing,
         name=subject_name(correction.target or "", outline, words),
+        known=subject_name(str(value), outline, words),
+        time=words.texts.get(f"time.{value}"),
+        side=words.texts.get(f"side.{value or 'open'}"),
+        source=shot_name(correction.source or ""),
+        usage=words.texts.get(f"usage.{correction.ref_usage}"),
         do=do,
-        **fields,
     )
     return Sentence(text, _quote(correction, outline), str(value) if do == "use_image" else "")
 
@@ -72,33 +76,19 @@ def subject_name(name: str, outline: Outline, words: Words) -> str:
     return outline.titles.get(place) or words.plain("said.missing")
 
 
-def _wording(correction: StandingCorrection, outline: Outline, words: Words) -> tuple[str, dict[str, str]]:
-    """A key of [said], and those of its fields that not all have."""
-    value = correction.value
-    match correction.do:
-        case "indoor":
-            return "indoor" if value else "outdoor", {}
-        case "time":
-            return "time", {"time": words.plain(f"time.{value}")}
-        case "side":
-            return "side", {"side": words.plain(f"side.{value or 'open'}")}
-        case "known_set" if value:
-            return "known_set", {"known": subject_name(str(value), outline, words)}
-        case "known_set":
-            return "new_set", {}
-        case "reference" if correction.source:
-            usage = words.plain(f"usage.{correction.ref_usage}")
-            return "reference", {"source": shot_name(correction.source), "usage": usage}
-        case "reference":
-            return "no_reference", {}
-        case "describe" if correction.target in outline.titles:
-            return "describe_set", {}
-        case "rejudge" if not correction.locations:
-            return "rejudge_all", {}
-        case "dismiss" if not any(change.id == correction.target for change in outline.plan.changes):
-            return "dismissed", {}
-        case other:
-            return other, {}
+def _wording(correction: StandingCorrection, outline: Outline) -> str:
+    """A key of [said]."""
+    target = correction.target
+    variants = {
+        "indoor": ("outdoor", not correction.value),
+        "known_set": ("new_set", not correction.value),
+        "reference": ("no_reference", not correction.source),
+        "describe": ("describe_set", target in outline.titles),
+        "rejudge": ("rejudge_all", not correction.locations),
+        "dismiss": ("dismissed", all(change.id != target for change in outline.plan.changes)),
+    }
+    variant, applies = variants.get(correction.do, ("", False))
+    return variant if applies else correction.do
 
 
 def _quote(correction: StandingCorrection, outline: Outline) -> str:

@@ -48,6 +48,7 @@ class Refusal:
     field: str  # the path within the correction, or empty
     message: str = ""  # the planner's
     code: str = ""  # or else a key of [refusal] in words/
+    sent: tuple[str, ...] = ()  # the keys of the entries that the planner's message counts
 
 
 def lasting_names(memory: Memory) -> dict[str, str]:

@@ -153,7 +153,8 @@ def _refusing(preview: Preview, refusals: Mapping[str, list[Refusal]]) -> Previe
 def _blamed(failure: EpisodeFailed, entries: Sequence[Entry]) -> dict[str, list[Refusal]]:
     """If no problem names a correction, the last one is put aside, until what is left is accepted."""
     found: dict[str, list[Refusal]] = {}
+    sent = tuple(entry.key for entry in entries)
     for problem in failure.errors:
         if path := _CORRECTION_PATH.fullmatch(problem.path):
-            found.setdefault(entries[int(path[1])].key, []).append(Refusal(path[2], problem.message))
+            found.setdefault(entries[int(path[1])].key, []).append(Refusal(path[2], problem.message, sent=sent))
     return found or {entries[-1].key: [Refusal("", problem.message) for problem in failure.errors[:3]]}

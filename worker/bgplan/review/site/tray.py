@@ -1,7 +1,8 @@
 """A draft as the tray lists it: each entry in words, with whatever the planner has against it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from bgplan.memory.library import Library
 from bgplan.review.language import Words
@@ -11,6 +12,9 @@ from bgplan.review.site.drafts import Entry, Refusal, carried, correction_in
 from bgplan.review.site.preview import Preview
 from bgplan.review.site.records import Planned
 from bgplan.story.index import Story
+
+_BANNED = re.compile(r"has banned wording \(.*?\): (.*)")
+_RIVAL = re.compile(r"\$\.corrections\[(\d+)\]|the standing correction (\w+)|(\$\.pins)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +27,9 @@ class Objection:
 class Line:
     entry: Entry  # with the latest plan's ids, if it has them
     sentence: Sentence
-    refusals: list[Objection]
     subjects: tuple[str, ...] = ()  # what the pages mark as corrected
     editable: str = ""  # the set or picture whose form it came from, if it has words
+    refusals: Sequence[Objection] = ()
 
 
 def lines_of(
@@ -35,22 +39,37 @@ def lines_of(
     outline = planned and outline_of(Story(planned.episode), planned.latest.plan, library, words)
     lines = []
     for entry in entries:
-        refusals = [objection_of(refusal, words) for refusal in preview.refusals.get(entry.key, ())]
         followed = planned and carried(entry, planned.latest, library)
-        line = _line(followed, outline, refusals, words) if outline and isinstance(followed, Entry) else None
+        line = _line(followed, outline, words) if outline and isinstance(followed, Entry) else None
         last_said = Sentence(entry.said or words.plain("said.missing"), str(entry.correction.get("text") or ""))
-        lines.append(line or Line(entry, last_said, refusals))
-    return lines
+        lines.append(line or Line(entry, last_said))
+    rivals = {line.entry.key: line.sentence.text for line in lines}
+    if outline and preview.refusals:
+        rivals |= {standing.id: sentence_of(standing, outline, words).text for standing in outline.plan.corrections}
+    return [
+        replace(line, refusals=[_objection(each, rivals, words) for each in preview.refusals.get(line.entry.key, ())])
+        for line in lines
+    ]
 
 
-def objection_of(refusal: Refusal, words: Words) -> Objection:
+def _objection(refusal: Refusal, rivals: Mapping[str, str], words: Words) -> Objection:
+    """The planner writes for programmers, in English. Its commonest refusals are put into the page's words."""
+    named = []
+    for position, standing, pin in _RIVAL.findall(refusal.message):
+        sentence = rivals.get(refusal.sent[int(position)] if position else standing, standing)
+        named.append(words.plain("refusal.pin") if pin else f"“{sentence}”")
     if refusal.code:
-        return Objection(refusal.field, words.plain(f"refusal.{refusal.code}"))
-    about = next((name for name in ("text", "arrangement") if refusal.field.startswith(name)), "other")
-    return Objection(refusal.field, words.plain(f"refusal.{about}", message=refusal.message))
+        text = words.plain(f"refusal.{refusal.code}")
+    elif banned := _BANNED.fullmatch(refusal.message):
+        text = words.plain("refusal.banned", words=banned[1])
+    elif named:
+        text = words.plain("refusal.contradicts", rivals=", ".join(dict.fromkeys(named)))
+    else:
+        text = words.plain("refusal.other", message=refusal.message)
+    return Objection(refusal.field, text)
 
 
-def _line(entry: Entry, outline: Outline, refusals: list[Objection], words: Words) -> Line | None:
+def _line(entry: Entry, outline: Outline, words: Words) -> Line | None:
     if (correction := correction_in(entry, outline.plan)) is None:
         return None
     standing = as_standing(correction)
@@ -60,7 +79,6 @@ def _line(entry: Entry, outline: Outline, refusals: list[Objection], words: Word
     return Line(
         entry.model_copy(update={"said": sentence.text}),
         sentence,
-        refusals,
         (*target, *standing.shots, *places),
         standing.target or "" if standing.do in ("describe", "arrange") else "",
     )
