@@ -174,3 +174,9 @@ def test_a_room_that_leads_to_hundreds_shares_its_doors():
     kinds = [thing.kind for thing in as_built(layout["hub"], hub.arrangement).things]
     assert "bed" in kinds
     assert len(kinds) < 10
+
+
+def test_a_spare_door_leads_to_another_storey_rather_than_new_stairs_in_a_drawn_room():
+    shop, flat = room("shop", left="door:side door"), room("flat", storey=2, back="stairs>shop")
+    layout = laid_out(laid_out({}, [shop], []), [shop, flat], [])
+    assert [(doorway.name, doorway.to) for doorway in layout["shop"].doorways] == [("side door", "flat")]

@@ -211,3 +211,12 @@ def test_pictures_are_a_few_kilobytes():
     assert max(len(sketch(layout[room.set], room, side) or "") for room in rooms for side in SIDES) < 7_000
     rooms, connections = ship(75)
     assert len(floor_plan(laid_out({}, rooms, connections), rooms)) < 75 * 1_200
+
+
+def test_an_outdoor_set_draws_no_window_in_its_neighbours_wall():
+    bare, glazed = (
+        [room("shop", back="door>yard"), room("yard", indoor=False, front="door>shop", left=left)]
+        for left in ("", "window")
+    )
+    layout = laid_out({}, bare, [])
+    assert floor_plan(layout, glazed) == floor_plan(layout, bare)

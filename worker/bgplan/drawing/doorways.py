@@ -123,6 +123,8 @@ def with_way(room: PlacedRoom, arrangement: Arrangement | None, way: Way) -> Pla
     stairs = [doorway for doorway in room.doorways if doorway.kind == way.kind == "stairs"]
     if same_way := [doorway for doorway in stairs if doorway.climb == way.climb]:
         return _sharing(room, same_way, way)
+    if found := spares(room, way._replace(kind="door")):
+        return with_doorway(room, replace(found[0], to=way.to), found[0])
     pieces = furnished(room, arrangement)
     if doorway := next(harmless(room, arrangement, pieces, new_doorways(room, pieces, way)), None):
         return with_doorway(room, doorway)

@@ -97,6 +97,11 @@ def _chair(pen: Pen, floor: Rect) -> None:
     pen.blocks([Block(start, end, near, near + 5, 41, 92, 10), Block(start, end, near + 5, far, 41, 47, 11)])
 
 
+def _stool(pen: Pen, floor: Rect) -> None:
+    _legs(pen, floor.grown(-6), 50, 3)
+    pen.drum(*floor.centre, (floor.width / 2, floor.width / 2), (49, 55), 11)
+
+
 def _chairs(pen: Pen, floor: Rect) -> None:
     for chair in sorted(chairs(floor), key=lambda chair: -abs(chair.centre[0] - pen.eye[0])):
         _chair(pen, chair)
@@ -165,6 +170,7 @@ STANDING: dict[str, tuple[Callable[[Pen, Rect], None], int]] = {  # with the hei
     "round_table": (_round_table, 76),
     "seat": (_seat, 86),
     "chair": (_chair, 92),
+    "stool": (_stool, 55),
     "chairs": (_chairs, 92),
     "bench": (_bench, 46),
     "pile": (_pile, 86),

@@ -26,7 +26,7 @@ MEASURES = {
     "stairs": Measure(260, 260, 260, 90),
     "window": Measure(60, 130, 220, 12),
     "high_window": Measure(50, 110, 180, 12),
-    "view": Measure(80, 220, 480, 12),
+    "view": Measure(80, 220, 480, 28),
     "low": Measure(55, 140, 260, 60),
     "tall": Measure(55, 100, 130, 60),
     "shelf": Measure(55, 120, 240, 40),
@@ -34,6 +34,7 @@ MEASURES = {
     "round_table": Measure(70, 100, 100, 100),
     "seat": Measure(80, 150, 210, 70),
     "chair": Measure(46, 50, 50, 50),
+    "stool": Measure(34, 38, 38, 38),
     "chairs": Measure(80, 120, 200, 48),
     "bench": Measure(80, 150, 260, 42),
     "pile": Measure(55, 110, 170, 55),
@@ -48,7 +49,7 @@ MEASURES = {
     "skylight": Measure(20, 120, 180, 90),
 }
 FLAT = ("door", "opening", "window", "high_window", "view", "hung", "clock", "skylight")
-ROUND = ("round", "round_table", "plant", "pendant")
+ROUND = ("round", "stool", "round_table", "plant", "pendant")
 OVERHEAD = ("pendant", "skylight")
 _IN_THE_MIDDLE = {
     "hung": "pendant",
@@ -61,7 +62,7 @@ _IN_THE_MIDDLE = {
 _VARIETIES = {
     ("seat", "chair"): "chair",
     ("seat", "armchair"): "chair",
-    ("seat", "stool"): "chair",
+    ("seat", "stool"): "stool",
     ("seat", "chairs"): "chairs",
     ("seat", "stools"): "chairs",
     ("seat", "seats"): "chairs",

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from bgplan.drawing import marks
-from bgplan.drawing.furnishing import furnished
 from bgplan.drawing.geometry import Rect, around, floor_of
 from bgplan.drawing.ground import Ground
 from bgplan.drawing.legend import LEAST_WIDTH, legend
 from bgplan.drawing.notes import Notes
 from bgplan.drawing.plan_notes import SIZE, cameras_of, label, names_of, wrappings
-from bgplan.drawing.plan_rooms import INDOORS, OUTDOORS, PLAIN, Shown, central_places, tags_of, things_of
+from bgplan.drawing.plan_rooms import INDOORS, OUTDOORS, PLAIN, Shown, central_places, shown_at, tags_of, things_of
 from bgplan.drawing.rooms import Room
 from bgplan.drawing.sheet import MARGIN, Sheet, sheet_of
 from bgplan.drawing.svg import FONTS, box, group, path, picture, shortened, text, text_width
@@ -27,10 +26,7 @@ def floor_plan(layout: Layout, rooms: Sequence[Room], notes: Notes | None = None
     by_id = {room.set: room for room in sorted(rooms, key=lambda room: layout[room.set].area)}
     has_headings = any(layout[set_id].storey != 1 for set_id in by_id)
     sheet = sheet_of({set_id: layout[set_id] for set_id in by_id}, has_headings)
-    shown = {
-        set_id: Shown(by_id[set_id], placed, furnished(placed, by_id[set_id].arrangement))
-        for set_id, placed in sheet.rooms.items()
-    }
+    shown = {set_id: shown_at(placed, by_id[set_id]) for set_id, placed in sheet.rooms.items()}
     page = Ground()
     for set_id, placed in sheet.rooms.items():
         page.add(set_id, floor_of(placed))

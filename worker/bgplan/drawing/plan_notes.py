@@ -17,8 +17,9 @@ from bgplan.story.ids import SetId
 
 SIZE, _LINE = 21, 23
 _SEEN_FROM_OUTSIDE = ("window", "high_window", "view", "door", "opening")
-_WRITTEN_ON = ("low", "tall", "shelf", "table", "round_table", "seat", "bench", "bed", "above")
-_CLUTTERED = {"bed": (74, 0), "seat": (0, 26)}  # the pillow at its left, and the backrest along its wall
+_WRITTEN_ON = ("low", "tall", "shelf", "table", "round_table", "seat", "bench", "bed", "above", "door")
+# The strips of a symbol that have lines in them: at its left, along its wall, and along its front.
+_CLUTTERED = {"bed": (74, 0, 0), "seat": (0, 26, 0), "low": (0, 0, 9), "door": (0, 0, 22)}
 # Away from a thing, and along its wall.
 _STEPS = (
     (0, 0),
@@ -34,6 +35,7 @@ _STEPS = (
     (0, 90),
     (74, 0),
 )
+_SWING = 68  # the side of the square that fits within a door's arc
 _UNNAMED = ("door", "opening", "stairs")  # the symbol says as much
 
 
@@ -69,7 +71,7 @@ def names_of(shown: Shown, rooms: Mapping[SetId, Shown], taken: list[Rect], neig
             continue
         places = list(_places(shown, piece))
         # A name may be written on its own thing, and under what hangs over that.
-        ignored = [piece.floor, *overhead] if piece.form in _WRITTEN_ON else []
+        ignored = [piece.floor, *overhead] if piece.form in (*_WRITTEN_ON, "opening") else []
         obstacles = [rect for rect in taken if rect not in ignored] + walls + neighbours
         chosen = marks.clearest((place.rect for place in places), obstacles)
         taken.append(chosen)
@@ -100,13 +102,14 @@ def _places(shown: Shown, piece: Piece) -> Iterator[_Place]:
         width, height = max(text_width(line, SIZE) for line in lines) + 4, _LINE * len(lines) + 2
         shapes.append(((height, width) if is_turned else (width, height), lines, is_turned))
     if piece.form in _WRITTEN_ON:
-        left, near = _CLUTTERED.get(piece.form, (0, 0))
-        top = wall.rect(seen.left + left, seen.right, max(seen.top + near, HALF_WALL), seen.bottom)
+        left, near, far = _CLUTTERED.get(piece.form, (0, 0, 0))
+        top = wall.rect(seen.left + left, seen.right, max(seen.top + near, HALF_WALL), seen.bottom - far)
         for (width, height), lines, is_turned in shapes:
-            if width <= top.width and height <= top.height:
+            is_in_swing = piece.form != "door" or max(width, height) <= _SWING
+            if width <= top.width and height <= top.height and is_in_swing:
                 yield _Place(around(*top.centre, width, height), lines, is_turned)
     along = seen.centre[0] + (LANDING // 2 if piece.form == "stairs" else 0)
-    outside, inside = (-10, -1), (seen.bottom + (18 if piece.form == "view" else 3), 1)
+    outside, inside = (-10, -1), (12 if piece.form == "opening" else seen.bottom + 3, 1)
     rows = [inside, (seen.top - 3, -1) if piece.spot == "middle" else outside]
     if piece.form in _SEEN_FROM_OUTSIDE:
         rows.reverse()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bgplan.drawing import marks, symbols
 from bgplan.drawing.doorways import counterpart
-from bgplan.drawing.furnishing import Piece
+from bgplan.drawing.furnishing import Piece, furnished
 from bgplan.drawing.geometry import Rect, around, floor_of, wall_of
 from bgplan.drawing.ground import Ground
 from bgplan.drawing.measures import LANDING, MEASURES, OVERHEAD
@@ -33,6 +33,14 @@ class Shown:
     @property
     def colour(self) -> str:
         return OUTDOORS if not self.room.indoor else INDOORS if self.room.arrangement else PLAIN
+
+
+def shown_at(placed: PlacedRoom, room: Room) -> Shown:
+    """The windows that an outdoor set sees are in the walls of other rooms, which draw their own."""
+    pieces = furnished(placed, room.arrangement)
+    return Shown(
+        room, placed, [piece for piece in pieces if room.indoor or piece.form not in ("window", "high_window")]
+    )
 
 
 def things_of(shown: Shown, rooms: Mapping[SetId, Shown]) -> str:

@@ -124,6 +124,7 @@ _SYMBOLS: dict[str, Callable[[Rect], str]] = {
     "round_table": lambda rect: path(disc(*rect.centre, min(rect.width, rect.height) // 2), _WOOD),
     "seat": _seat,
     "chair": _seat,
+    "stool": lambda rect: path(disc(*rect.centre, min(rect.width, rect.height) // 2), _CLOTH),
     "chairs": lambda rect: "".join(map(_seat, chairs(rect))),
     "bench": lambda rect: rounded(rect, 5, _CLOTH),
     "pile": _shelf,
