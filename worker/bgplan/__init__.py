@@ -14,22 +14,19 @@ async def plan_episode(
     episode: Episode | Mapping[str, Any],
     *,
     judge: Literal["model", "rules"] | None = None,
-    previous: Plan | None = None,
-    follows: Plan | None = None,
+    previous: Plan | Mapping[str, Any] | None = None,
+    follows: Plan | Mapping[str, Any] | None = None,
 ) -> Plan:
     """Plan one episode as `bgplan plan` does, with the settings in the environment.
 
-    `previous` is this episode's latest plan, and `follows` that of the episode before it in its series.
-    Raises ValueError for bad settings, a malformed episode or a plan that it can't follow, and RuntimeError, with the
+    `previous` is this episode's latest plan, and `follows` the most recent plan of its series.
+    Raises ValueError for bad settings, a malformed episode or a plan that it can't use, and RuntimeError, with the
     cause as its message, when no plan could be made.
     """
     # Imported here so that the message models can be used without loading the openai client.
-    from bgplan.memory.library import follows_problem
-    from bgplan.planner.episode import Planner
+    from bgplan.planner.files import plan_for_file, request_from_plans
     from bgplan.settings import load_settings
 
-    checked = Episode.model_validate(episode)
-    if follows and (problem := follows_problem(checked.continuity, follows)):
-        raise ValueError(f"follows: {problem}")
-    async with Planner(load_settings(judge=judge)) as planner:
-        return await planner.plan(checked, previous, follows=follows)
+    before, earlier = (None if plan is None else Plan.model_validate(plan) for plan in (previous, follows))
+    request = request_from_plans(Episode.model_validate(episode), before, earlier)
+    return await plan_for_file(load_settings(judge=judge), request)

@@ -4,17 +4,18 @@ import asyncio
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bgplan.commands.files import BAD_INPUT, corrections_from, episode_from, plan_from, stop, stop_for
 from bgplan.failures import AttemptFailed, EpisodeFailed, Outage
-from bgplan.messages.corrections import Corrections
-from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
 from bgplan.review.summary import summary_lines
 from bgplan.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from bgplan.planner.request import Request
 
 
 class JudgeChoice(StrEnum):
@@ -29,7 +30,7 @@ def plan(
         Path | None, typer.Option(help="The episode's previous plan; what the edit did not touch is kept.")
     ] = None,
     follows: Annotated[
-        Path | None, typer.Option(help="The plan of the episode before it in its series, whose sets it reuses.")
+        Path | None, typer.Option(help="The series' most recent plan, which carries its library.")
     ] = None,
     corrections: Annotated[Path | None, typer.Option(help="Corrections of the previous plan.")] = None,
     dry_run: Annotated[
@@ -44,17 +45,15 @@ def plan(
 
     if corrections and not previous:
         stop(BAD_INPUT, "bgplan: --corrections needs --previous, the plan that was reviewed")
-    given = episode_from(episode)
-    before, earlier = _previous_plan(given, previous), _followed_plan(given, follows)
-    message = corrections_from(corrections) if corrections else None
+    request = _request(episode, previous, follows, corrections)
     settings = load_settings(judge=judge and judge.value)
     level = settings.log_level if "log_level" in settings.model_fields_set else "warning"
     configure_logging(level, sys.stderr, settings.secrets())
     try:
         if dry_run:
-            _estimate(settings, given, before, earlier, message)
+            _estimate(settings, request)
             return
-        made = asyncio.run(_planned(settings, given, before, earlier, message))
+        made = asyncio.run(_planned(settings, request))
     except EpisodeFailed as failure:
         stop_for(failure)
     except Outage as outage:
@@ -65,38 +64,26 @@ def plan(
     typer.echo("\n".join(summary_lines(made)), err=True)
 
 
-def _previous_plan(episode: Episode, path: Path | None) -> Plan | None:
-    found = plan_from(path) if path else None
-    if found and found.episode_id != episode.episode_id:
-        stop(BAD_INPUT, f"bgplan: {path} is a plan of {found.episode_id}, not of {episode.episode_id}")
-    return found
+def _request(episode: Path, previous: Path | None, follows: Path | None, corrections: Path | None) -> "Request":
+    from bgplan.planner.files import UnusablePlan, request_from_plans
+
+    given, before, earlier = episode_from(episode), previous and plan_from(previous), follows and plan_from(follows)
+    try:
+        return request_from_plans(given, before, earlier, corrections and corrections_from(corrections))
+    except UnusablePlan as unusable:
+        use = f"follow {follows}" if unusable.which == "follows" else f"go on from {previous}"
+        stop(BAD_INPUT, f"bgplan: can't {use}: {unusable.problem}")
 
 
-def _followed_plan(episode: Episode, path: Path | None) -> Plan | None:
-    from bgplan.memory.library import follows_problem
-
-    found = plan_from(path) if path else None
-    if found and (problem := follows_problem(episode.continuity, found)):
-        stop(BAD_INPUT, f"bgplan: can't follow {path}: {problem}")
-    return found
-
-
-def _estimate(
-    settings: Settings, episode: Episode, previous: Plan | None, follows: Plan | None, corrections: Corrections | None
-) -> None:
+def _estimate(settings: Settings, request: "Request") -> None:
     from bgplan.planner.dry_run import estimate_lines, estimated_calls
 
-    typer.echo(
-        "\n".join(estimate_lines(asyncio.run(estimated_calls(settings, episode, previous, follows, corrections))))
-    )
+    typer.echo("\n".join(estimate_lines(asyncio.run(estimated_calls(settings, request)))))
 
 
-async def _planned(
-    settings: Settings, episode: Episode, previous: Plan | None, follows: Plan | None, corrections: Corrections | None
-) -> Plan:
+async def _planned(settings: Settings, request: "Request") -> Plan:
     from bgplan.commands.progress import StageProgress
-    from bgplan.planner.episode import Planner
+    from bgplan.planner.files import plan_for_file
 
-    async with Planner(settings) as planner:
-        with StageProgress() as display:
-            return await planner.plan(episode, previous, follows=follows, corrections=corrections, watch=display.watch)
+    with StageProgress() as display:
+        return await plan_for_file(settings, request, display.watch)

@@ -1,1 +1,4 @@
-"""What an earlier plan, the series and corrections settle, as pure functions. A plan is the only memory."""
+"""What a series' library, an episode's memory and people's corrections settle, as pure functions.
+
+A message passes through `recall`, `merging` and `correcting`, then through `planning`, and last through `keeping`.
+"""

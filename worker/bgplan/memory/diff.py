@@ -1,14 +1,14 @@
 """What a new plan costs, given the images of an old one."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from bgplan.memory.library import Library, library_of
+from bgplan.memory.carried import opened
 from bgplan.messages.documents import LocationRef
 from bgplan.messages.episode import shot_id
 from bgplan.messages.plan import AssetJob, Images, Plan, ShotJob
-from bgplan.planning.images import world_key
+from bgplan.planning.shots import world_key
 
 Job = AssetJob | ShotJob
 
@@ -38,16 +38,17 @@ class Diff:
     images: Images
 
 
-def images_of(fingerprints: Iterable[str], previous: Plan | None, library: Library) -> Images:
-    wanted = set(fingerprints)
-    kept = wanted.intersection(images_had(previous)) if previous else set()
-    reused = wanted.intersection(drawing.fingerprint for drawing in library.drawings) - kept
-    return Images(total=len(wanted), new=len(wanted) - len(kept) - len(reused), kept=len(kept), reused=len(reused))
-
-
-def images_had(plan: Plan) -> list[str]:
-    displaced = (image for correction in plan.corrections for image in correction.displaced)
-    return [*(job.fingerprint for job in plan.render_jobs), *displaced]
+def _bill(old_plan: Plan, new_plan: Plan) -> Images:
+    """For a consumer that has the old plan's images, and those that the new plan says exist."""
+    jobs = {job.fingerprint: job for job in new_plan.render_jobs}
+    displaced = (image for correction in old_plan.corrections for image in correction.displaced)
+    kept = jobs.keys() & {*(job.fingerprint for job in old_plan.render_jobs), *displaced}
+    is_its_successor = new_plan.provenance.carried_from == old_plan.request_id
+    kept |= {image for image, job in jobs.items() if job.status == "kept" and is_its_successor}
+    reused = {image for image, job in jobs.items() if job.status == "reused"} - kept
+    new = [job for image, job in jobs.items() if image not in kept and image not in reused]
+    free = sum(job.supplied or (job.kind != "shot" and bool(job.svg)) for job in new)
+    return Images(total=len(jobs), new=len(new), kept=len(kept), reused=len(reused), free=free)
 
 
 def plan_diff(old_plan: Plan, new_plan: Plan) -> Diff:
@@ -56,9 +57,14 @@ def plan_diff(old_plan: Plan, new_plan: Plan) -> Diff:
         raise NotComparable(f"the plans are of different episodes: {old_plan.episode_id} and {new_plan.episode_id}")
     old, new = _Jobs(old_plan, "old"), _Jobs(new_plan, "new")
     kept = {name for name, job in new.named.items() if old.fingerprint(name) == job.fingerprint}
-    library = library_of(new_plan)
+    library, _ = opened(new_plan) or (None, None)
+    earlier = {job.fingerprint for job in new_plan.render_jobs if job.status in ("kept", "reused")}
     # Renumbering moves an image to an id that is new, or to one that another image had.
-    elsewhere: dict[str, tuple[str, str | None]] = {at.fingerprint: (at.job, at.episode_id) for at in library.drawings}
+    elsewhere: dict[str, tuple[str, str | None]] = {
+        name: (image.job, image.episode_id)
+        for name, image in (library.images if library else {}).items()
+        if name in earlier
+    }
     displaced = {image: correction.id for correction in old_plan.corrections for image in correction.displaced}
     elsewhere |= {
         job.fingerprint: (job.id, displaced[job.fingerprint])
@@ -68,7 +74,7 @@ def plan_diff(old_plan: Plan, new_plan: Plan) -> Diff:
     elsewhere |= {job.fingerprint: (name, None) for name, job in reversed(old.named.items())}
 
     gone = [Entry(name, job.kind) for name, job in old.named.items() if name not in new.named]
-    diff = Diff([], [], [], gone, images_of((job.fingerprint for job in new_plan.render_jobs), old_plan, library))
+    diff = Diff([], [], [], gone, _bill(old_plan, new_plan))
     for name, job in new.named.items():
         reuse, origin = elsewhere.get(job.fingerprint, (None, None))
         if name in kept:

@@ -60,6 +60,11 @@ class Library:
     def in_story_order(self) -> list[Instalment]:
         return sorted(self.instalments.values(), key=lambda instalment: (instalment.position, instalment.episode_id))
 
+    def shown_beside(self, episode_id: str) -> frozenset[SetId]:
+        """The sets of all the other episodes."""
+        others = (instalment for name, instalment in self.instalments.items() if name != episode_id)
+        return frozenset().union(*(instalment.sets for instalment in others))
+
 
 def series_key(episode: Episode) -> str:
     return key_of_series(episode.continuity.series) if episode.continuity else key_of_lone(episode.episode_id)

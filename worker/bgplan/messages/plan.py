@@ -61,6 +61,7 @@ class _Job(BaseModel):
     inherits: list[str] = Field(
         default=[], description="Fingerprints of earlier plans' images that this one starts from. See `inherited`."
     )
+    status: Literal["new", "kept", "reused"] | None = Field(default=None, description="Its image's part of `images`.")
     sketch: str | None = Field(default=None, description="A key of `sketches`: a grey view of what is in frame.")
     supplied: bool = Field(
         default=False, description="A person gave this image. If it is not in the image store, fail: never draw it."

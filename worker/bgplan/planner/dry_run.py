@@ -3,24 +3,19 @@
 from collections.abc import Iterator
 
 from bgplan.judges.model.estimate import Estimate, EstimatingJudge
-from bgplan.memory.recall import Recall
-from bgplan.messages.corrections import Corrections
-from bgplan.messages.episode import Episode
-from bgplan.messages.plan import Plan
-from bgplan.planner.episode import checked_story
-from bgplan.planner.judging import Judging
+from bgplan.planner.judging import ask
+from bgplan.planner.opening import opening_of
+from bgplan.planner.request import Request
 from bgplan.planning.answers import STAGE_OF
 from bgplan.settings import Settings
 
 
-async def estimated_calls(
-    settings: Settings, episode: Episode, previous: Plan | None, follows: Plan | None, corrections: Corrections | None
-) -> list[Estimate]:
+async def estimated_calls(settings: Settings, request: Request) -> list[Estimate]:
     """Raises EpisodeFailed for whatever would be refused before the first call."""
-    story = checked_story(episode)
-    recall, judge = Recall(story, settings.judge, previous, follows, corrections), EstimatingJudge(story, settings)
+    opening = opening_of(request, settings.judge)
+    judge = EstimatingJudge(opening.known.story, settings)
     if settings.judge == "model":
-        await Judging(recall, judge, max_defaulted=1).judgements()
+        await ask(judge, opening.known, opening.questions, max_defaulted=1, seconds={})
     return judge.calls
 
 

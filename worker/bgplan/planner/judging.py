@@ -2,122 +2,132 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
+from dataclasses import dataclass
 
 from bgplan.concurrency import side_by_side
 from bgplan.failures import EpisodeFailed
 from bgplan.judges.protocol import Failure, Judge, Verdict
 from bgplan.logs import log
-from bgplan.memory.merging import Merger
-from bgplan.memory.overruling import Overruled
-from bgplan.memory.recall import Recall
+from bgplan.memory.merging import Answers
+from bgplan.memory.placing import briefed, sets_for_judge, with_places
+from bgplan.memory.recall import Known, Questions
 from bgplan.messages.dead_letter import Problem
 from bgplan.messages.plan import Stage
-from bgplan.planning.answers import STAGE_OF, Brief, Connections, QuestionName, Scenery
-from bgplan.planning.cleaning import Cleaner
-from bgplan.planning.descriptions import look_of
-from bgplan.planning.sets import Judgements, View
+from bgplan.planning.answers import STAGE_OF, Brief, Connections, KnownSets, QuestionName, Scenery
+from bgplan.story.index import Story
+from bgplan.story.states import View
 
 _MOST_ERRORS = 20
 
 
-class Judging:
-    def __init__(self, recall: Recall, judge: Judge, max_defaulted: float) -> None:
-        self._story, self._recall, self._judge, self._max_defaulted = recall.story, recall, judge, max_defaulted
-        self._merger = Merger(recall)
-        self._connections, self._scenery, self._views = (
-            Verdict(Connections()),
-            Verdict(Scenery()),
-            Verdict(dict[str, View]()),
+@dataclass(frozen=True, slots=True)
+class _Defaults:
+    """Of one question."""
+
+    question: QuestionName
+    shots: int  # that they touch
+    failures: Mapping[str, Failure]
+
+
+async def ask(
+    judge: Judge, known: Known, questions: Questions, max_defaulted: float, seconds: dict[Stage, float]
+) -> tuple[Known, Answers]:
+    """The known with its new locations placed, and the other answers. `seconds` gains each stage as it finishes.
+
+    Raises EpisodeFailed if one question's defaults touch more than `max_defaulted` of the shots.
+    """
+    story, started = known.story, time.monotonic()
+    placed, brief, unplaced = known, Brief(KnownSets(), ()), _Defaults("sets", 0, {})
+    scenery, connections, views = Verdict(Scenery()), Verdict(Connections()), Verdict(dict[str, View]())
+
+    def finished(stage: Stage) -> None:
+        seconds[stage] = round(time.monotonic() - started, 3)
+        log.info("stage_finished", stage=stage, seconds=seconds[stage])
+
+    async def sets_and_then_states() -> None:
+        nonlocal placed, brief, unplaced, scenery
+        placed, unplaced = await _placed(judge, known, questions)
+        placed, brief = await asyncio.to_thread(briefed, placed, questions)
+        finished("classify")
+        if brief.locations and _is_within(unplaced, story, max_defaulted):
+            scenery = await judge.states(brief)
+
+    async def links() -> None:
+        nonlocal connections
+        if story.shots and questions.to_connect:
+            connections = await judge.connections(questions.to_connect)
+
+    async def plan() -> None:
+        await side_by_side([sets_and_then_states(), links()])
+        finished("plan")
+
+    async def dependency() -> None:
+        nonlocal views
+        if questions.to_view:
+            views = await judge.shots([story.shots[name] for name in questions.to_view])
+        finished("dependency")
+
+    work: list[Awaitable[None]] = [plan(), dependency()]
+    await side_by_side(work)
+
+    unconnected = {
+        s.index: connections.failed[s.id]
+        for s in story.scenes
+        if s.id in connections.failed and s.index in questions.to_connect
+    }
+    unstaged = {
+        shot: why
+        for shot, why in scenery.failed.items()
+        if shot in story.shots and not placed.memory.shots[shot].staging
+    }
+    for defaults in (
+        unplaced,
+        _Defaults(
+            "connections",
+            sum(shot.scene.index in unconnected for shot in story.shots.values()),
+            {f"S{n}": why for n, why in unconnected.items()},
+        ),
+        _Defaults("states", len(unstaged), unstaged),
+        _Defaults("shots", len(views.failed), views.failed),
+    ):
+        _limit(defaults, story, max_defaulted)
+    unread = {scene.index for scene in story.scenes if scene.id in scenery.failed}
+    unread |= {story.shots[shot].scene.index for shot in scenery.failed if shot in story.shots}
+    return placed, Answers(brief, scenery.answer, connections.answer, views.answer, unconnected.keys(), unread)
+
+
+def failure_of(question: QuestionName, summary: str, failures: Mapping[str, Failure]) -> EpisodeFailed:
+    details = [f"{item}: {failure.message}" for item, failure in failures.items()][:_MOST_ERRORS]
+    refused = 2 * sum(failure.refused for failure in failures.values()) > len(failures)
+    errors = [Problem(path="$", message=message) for message in (summary, *details)]
+    return EpisodeFailed("model_refused" if refused else "model_output_invalid", STAGE_OF[question], errors)
+
+
+async def _placed(judge: Judge, known: Known, questions: Questions) -> tuple[Known, _Defaults]:
+    if not questions.to_place:
+        return known, _Defaults("sets", 0, {})
+    shown = await asyncio.to_thread(sets_for_judge, known)
+    verdict = await judge.sets(questions.to_place, shown)
+    failures = {location: why for location, why in verdict.failed.items() if location not in shown.main_sets}
+    shots = sum(len(known.story.shots_at.get(location, ())) for location in failures)
+    return await asyncio.to_thread(with_places, known, questions, shown, verdict.answer), _Defaults(
+        "sets", shots, failures
+    )
+
+
+def _is_within(defaults: _Defaults, story: Story, max_defaulted: float) -> bool:
+    return defaults.shots / max(1, len(story.shots)) <= max_defaulted
+
+
+def _limit(defaults: _Defaults, story: Story, max_defaulted: float) -> None:
+    if not defaults.shots:
+        return
+    question, causes = defaults.question, sorted({failure.message for failure in defaults.failures.values()})
+    log.warning("items_defaulted", stage=STAGE_OF[question], question=question, shots=defaults.shots, causes=causes[:3])
+    if not _is_within(defaults, story, max_defaulted):
+        summary = (
+            f"the {question} question got no usable answer for {defaults.shots} of {len(story.shots)} shots, "
+            f"and BGPLAN_MAX_DEFAULTED is {max_defaulted:g}"
         )
-        self._unplaced: Mapping[str, Failure] = {}
-        self._placed = asyncio.get_running_loop().create_future()
-        self.seconds: dict[Stage, float] = {}  # of the stages that have finished
-
-    async def judgements(self) -> Judgements:
-        stages: dict[Stage, Callable[[], Awaitable[object]]] = {
-            "classify": self._ask_sets,
-            "plan": lambda: side_by_side([self._ask_connections(), self._ask_states()]),
-            "dependency": self._ask_shots,
-        }
-        await side_by_side(self._timed(stage, work) for stage, work in stages.items())
-        self._limit_defaults()
-        unread = [scene.index for scene in self._story.scenes if scene.id in self._connections.failed]
-        answers = self._connections.answer, unread, self._scenery.answer, self._views.answer
-        await asyncio.to_thread(self._merger.take_the_rest, *answers)
-        return self._merger.judged
-
-    async def parted_looks(self, overruled: Overruled) -> dict[str, str]:
-        """A set that a person has parted from another is another room, and needs a look of its own."""
-        judged = overruled.judged
-        looks = {judged.main_sets[location]: look_of(judged.main_set(location)) for location in overruled.parted}
-        for name in looks:
-            judged.sets[name].look = ""
-        told = (await self._judge.states(Brief(judged, overruled.parted, {}))).answer
-        cleaner = Cleaner(self._story.names.with_judged(judged.names), judged.notices)
-        return looks | {
-            name: one.look for name, one in cleaner.scenery(self._story, judged, told).sets.items() if name in looks
-        }
-
-    async def _timed(self, stage: Stage, work: Callable[[], Awaitable[object]]) -> None:
-        started = time.monotonic()
-        await work()
-        self.seconds[stage] = round(time.monotonic() - started, 3)
-        log.info("stage_finished", stage=stage, seconds=self.seconds[stage])
-
-    async def _ask_sets(self) -> None:
-        brief = None
-        try:
-            asked = self._merger.locations_to_place
-            verdict = await self._judge.sets(asked, self._merger.judged) if asked else Verdict({})
-            self._unplaced = {at: why for at, why in verdict.failed.items() if at not in self._merger.judged.main_sets}
-            await asyncio.to_thread(self._merger.take_places, verdict.answer)
-            brief = await asyncio.to_thread(self._merger.brief)
-        finally:
-            self._placed.set_result(brief)
-
-    async def _ask_connections(self) -> None:
-        if self._story.shots and (scenes := self._recall.carried.unread):
-            verdict = await self._judge.connections(scenes)
-            unread = {scene.id for scene in self._story.scenes if scene.index in scenes}
-            self._connections = Verdict(verdict.answer, {at: why for at, why in verdict.failed.items() if at in unread})
-
-    async def _ask_states(self) -> None:
-        """The one question that waits, for the short list of sets."""
-        brief = await asyncio.shield(self._placed)
-        if brief and brief.locations and self._is_within_limit(self._defaulted()["sets"][0]):
-            self._scenery = await self._judge.states(brief)
-
-    async def _ask_shots(self) -> None:
-        if shots := self._merger.shots_to_view:
-            self._views = await self._judge.shots(shots)
-
-    def _defaulted(self) -> dict[QuestionName, tuple[int, Mapping[str, Failure]]]:
-        """For each question: how many shots its defaults touch, and its failures."""
-        shots, carried = self._story.shots.values(), self._merger.judged.states
-        stateless = {shot: why for shot, why in self._scenery.failed.items() if shot not in carried}
-        return {
-            "sets": (sum(shot.location in self._unplaced for shot in shots), self._unplaced),
-            "connections": (sum(shot.scene.id in self._connections.failed for shot in shots), self._connections.failed),
-            "states": (len(stateless), stateless),
-            "shots": (len(self._views.failed), self._views.failed),
-        }
-
-    def _is_within_limit(self, shots: int) -> bool:
-        return shots / len(self._story.shots) <= self._max_defaulted
-
-    def _limit_defaults(self) -> None:
-        for question, (shots, failures) in self._defaulted().items():
-            if not shots:
-                continue
-            causes = sorted({failure.message for failure in failures.values()})
-            log.warning("items_defaulted", stage=STAGE_OF[question], question=question, shots=shots, causes=causes[:3])
-            if not self._is_within_limit(shots):
-                summary = (
-                    f"the {question} question got no usable answer for {shots} of {len(self._story.shots)} shots, "
-                    f"and BGPLAN_MAX_DEFAULTED is {self._max_defaulted:g}"
-                )
-                details = [f"{item}: {failure.message}" for item, failure in failures.items()][:_MOST_ERRORS]
-                refused = 2 * sum(failure.refused for failure in failures.values()) > len(failures)
-                errors = [Problem(path="$", message=message) for message in (summary, *details)]
-                raise EpisodeFailed("model_refused" if refused else "model_output_invalid", STAGE_OF[question], errors)
+        raise failure_of(question, summary, defaults.failures)

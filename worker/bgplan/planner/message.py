@@ -1,92 +1,198 @@
-"""The plan message: its documents, its bill and notices, and what it remembers. None leaves here unless it is valid."""
+"""The plan message: its documents, its bill and notices, and what it carries. None leaves here unless it is valid."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from bgplan.failures import EpisodeFailed
-from bgplan.memory.corrections import published
-from bgplan.memory.diff import images_of
-from bgplan.memory.hashes import input_hashes
-from bgplan.memory.outcome import Outcome
-from bgplan.memory.recall import Recall
-from bgplan.messages.plan import Images, Plan, Provenance
+from bgplan.hashing import digest
+from bgplan.memory.carried import carried_library, carried_memory
+from bgplan.memory.correcting import Settled
+from bgplan.memory.corrections.looks import UseImage
+from bgplan.memory.corrections.pins import pin_notices
+from bgplan.memory.doubts import doubts_in_ids
+from bgplan.memory.keys import input_hashes, message_hash
+from bgplan.memory.library import Library, StoryOrder
+from bgplan.memory.listing import listed_changes, listed_corrections
+from bgplan.memory.recall import Known
+from bgplan.memory.record import Memory
+from bgplan.messages.dead_letter import Problem
+from bgplan.messages.limits import MAX_MESSAGE_BYTES
+from bgplan.messages.plan import Images, Notice, Plan, Provenance
+from bgplan.planner.opening import Opening
+from bgplan.planner.request import Request
+from bgplan.planning.assembly import Assembly
 from bgplan.planning.checks import story_plan_problems
-from bgplan.planning.notices import Notices
+from bgplan.planning.jobs import Job
+from bgplan.planning.notices import distinct, notice
+from bgplan.planning.shots import world_key
+from bgplan.story.ids import CorrectionId, Fingerprint
+from bgplan.story.index import Story
 
 _MOST_ERRORS = 20
 _LARGE_REDO = 0.25
 
 
-def assembled(recall: Recall, outcome: Outcome, request_id: str, provenance: Provenance) -> Plan:
-    episode, assembly = recall.story.episode, outcome.assembly()
-    record, jobs, sets = outcome.record(assembly), assembly.render_jobs, assembly.sets
-    fingerprints = {job.fingerprint for job in jobs}
-    images = images_of(fingerprints, recall.previous, recall.library)
-    notices = outcome.overruled.judged.notices
-    _note_input(recall, notices)
-    _note_large_redo(recall, fingerprints, images, notices)
-    provenance.judge = recall.judge
-    provenance.carried_from = recall.previous.request_id if recall.previous and recall.is_carried else None
-    provenance.input_hashes, provenance.judgements = input_hashes(recall.story), record.dumped()
-    return Plan(
+def plan_message(
+    request: Request, opening: Opening, known: Known, settled: Settled, assembly: Assembly, provenance: Provenance
+) -> tuple[Plan, Mapping[CorrectionId, tuple[Fingerprint, ...]]]:
+    """Without its library and record. Also returns the images that each correction has displaced."""
+    episode, previous = request.episode, request.latest.plan if request.latest else None
+    jobs, corrections = _billed(assembly.render_jobs, opening), listed_corrections(known, settled, assembly, previous)
+    images, (changes, earlier_changes) = _bill(jobs), listed_changes(known, settled)
+    notices = [
+        *_standing_doubts(known, settled),
+        *assembly.notices,
+        *pin_notices(episode.pins),
+        *(found for sleeper in corrections.dormant for found in _lapsed(sleeper.id, sleeper.do)),
+        *notice("lasting_change", (change.id for change in changes if change.lasting)),
+        *notice("series_changed", [episode.episode_id] * bool(request.cause), request.cause),
+        *_input_notices(known, opening),
+        *_large_redo(request, opening, jobs, images),
+    ]
+    carried_from = previous.request_id if previous and opening.is_carried else None
+    plan = Plan(
         episode_id=episode.episode_id,
-        revision=episode.revision,
-        request_id=request_id,
+        revision=opening.order.revision,
+        amendment=opening.order.amendment,
+        request_id="",
         visual_world_rules=episode.visual_world_rules,
         locations=episode.locations,
+        continuity=episode.continuity,
         classify=assembly.classify,
         plan=assembly.plan,
         dependency=assembly.dependency,
         links=assembly.links,
         render_jobs=jobs,
-        degraded=any(notice.code.endswith("_defaulted") for notice in notices.found),
-        notices=notices.listed(),
-        provenance=provenance,
-        sets=sets,
-        images=images,
+        sets=assembly.sets,
         inherited=assembly.inherited,
-        continuity=episode.continuity,
-        library=outcome.library(record).dumped() if episode.continuity else None,
-        corrections=[published(decision) for decision in outcome.standing],
-        amendment=len(recall.applied),
+        sketches=assembly.sketches,
+        images=images,
+        changes=changes,
+        earlier_changes=earlier_changes,
+        corrections=corrections.standing,
+        dormant_corrections=corrections.dormant,
+        degraded=any(found.code.endswith("_defaulted") for found in notices),
+        notices=distinct(notices),
+        provenance=provenance.model_copy(
+            update={
+                "judge": known.memory.judge,
+                "carried_from": carried_from,
+                "input_hashes": input_hashes(known.story),
+            }
+        ),
     )
+    return plan.model_copy(update={"request_id": _request_id(plan, request)}), corrections.displaced
 
 
-def validate(recall: Recall, plan: Plan) -> None:
-    document = plan.model_dump(mode="json", exclude={"library": True, "provenance": {"judgements"}})
-    if problems := story_plan_problems(recall.story, document):
+def finished(plan: Plan, story: Story, library: Library, memory: Memory, whole_library: bool) -> Plan:
+    """Validated, and with what it carries. If it must, it leaves out the sketches, and then the earlier wordings."""
+    if problems := story_plan_problems(story, plan.model_dump(mode="json")):
         raise EpisodeFailed("internal_error", "validate", problems[:_MOST_ERRORS])
+    carried = carried_library(library, memory, plan, whole_library)
+
+    def with_record(bare: Plan, is_whole: bool) -> Plan:
+        provenance = bare.provenance.model_copy(update={"judgements": carried_memory(memory, bare, is_whole)})
+        return bare.model_copy(update={"library": carried, "provenance": provenance})
+
+    whole = with_record(plan, is_whole=True)
+    if whole_library or _fits(whole):
+        return whole
+    plan = _without_sketches(plan)
+    return whole if _fits(whole := with_record(plan, is_whole=True)) else with_record(plan, is_whole=False)
 
 
-def _note_input(recall: Recall, notices: Notices) -> None:
-    episode, itself = recall.story.episode, [recall.story.episode.episode_id]
-    notices.add("scene_without_text", [scene.id for scene in recall.story.scenes if not scene.text.strip()])
+def body_of(plan: Plan) -> bytes:
+    """As it is published. Raises EpisodeFailed if the broker would refuse it."""
+    body = plan.model_dump_json().encode()
+    if len(body) > MAX_MESSAGE_BYTES:
+        message = (
+            f"the plan would be {len(body):,} bytes, and the broker takes {MAX_MESSAGE_BYTES:,}; split the episode"
+        )
+        raise EpisodeFailed("too_large", "publish", [Problem(path="$", message=message)])
+    return body
+
+
+def _fits(plan: Plan) -> bool:
+    return len(plan.model_dump_json().encode()) <= MAX_MESSAGE_BYTES
+
+
+def _without_sketches(plan: Plan) -> Plan:
+    notices = [*plan.notices, *notice("sketches_left_out", [plan.episode_id] * bool(plan.sketches))]
+    jobs = [job.model_copy(update={"sketch": None}) if job.sketch else job for job in plan.render_jobs]
+    return plan.model_copy(update={"sketches": {}, "render_jobs": jobs, "notices": notices})
+
+
+def _request_id(plan: Plan, request: Request) -> str:
+    """A hash of all that the plan says, so one id never names two plans. What judging cost is no part of it."""
+    judges = [(stage.model, stage.prompt_version) for stage in plan.provenance.stages.values()]
+    content = plan.model_dump_json(exclude={"provenance"})
+    return digest(message_hash(request.episode), plan.provenance.judge, judges, plan.provenance.carried_from, content)
+
+
+def _billed(jobs: list[Job], opening: Opening) -> list[Job]:
+    memory, library = opening.known.memory, opening.library
+    kept: set[str] = {*memory.shown, *(image.fingerprint for image in memory.shot_images)}
+    supplied = {correction.value for correction in library.corrections.values() if isinstance(correction, UseImage)}
+
+    def status(image: str) -> Literal["new", "kept", "reused"]:
+        return "kept" if image in kept else "reused" if image in library.images or image in supplied else "new"
+
+    return [job.model_copy(update={"status": status(job.fingerprint)}) for job in jobs]
+
+
+def _bill(jobs: list[Job]) -> Images:
+    images = {job.fingerprint: job for job in jobs}.values()
+    counts = Counter(job.status for job in images)
+    free = sum(job.status == "new" and (job.supplied or (job.kind != "shot" and bool(job.svg))) for job in images)
+    return Images(total=len(images), new=counts["new"], kept=counts["kept"], reused=counts["reused"], free=free)
+
+
+def _standing_doubts(known: Known, settled: Settled) -> Iterator[Notice]:
+    group_of = {location: number for number, members in enumerate(settled.decided.groups) for location in members}
+    for doubt in doubts_in_ids(known.memory):
+        if doubt.code != "grouping_disagreement" or len({group_of[location] for location in doubt.subjects}) > 1:
+            yield doubt
+
+
+def _lapsed(name: str, do: str) -> list[Notice]:
+    message = f"The correction {name} ({do}) is dormant: its subject is missing, or it can't hold in this revision."
+    return notice("correction_lapsed", [name], message)
+
+
+def _input_notices(known: Known, opening: Opening) -> Iterator[Notice]:
+    episode = known.story.episode
+    itself, continuity = [episode.episode_id], episode.continuity
+    yield from notice("scene_without_text", (scene.id for scene in known.story.scenes if not scene.text.strip()))
     for remark in episode.ignored:
-        notices.add("key_ignored", itself, remark)
-    if episode.revision > 1 and not recall.is_carried:
-        notices.add("no_previous_plan", itself)
-    if episode.continuity and (wanted := episode.continuity.predecessor) != (had := recall.followed.episode):
-        instead = f"builds on episode {had}" if had else "starts a library of its own"
-        notices.add("series_gap", itself, f"The plan of episode {wanted} was missing, so this one {instead}.")
+        yield from notice("key_ignored", itself, remark)
+    if episode.revision > 1 and not opening.is_carried:
+        yield from notice("no_previous_plan", itself)
+    if continuity and continuity.predecessor:
+        wanted = StoryOrder(continuity.season, continuity.predecessor)
+        if known.library.is_whole and all(found.position != wanted for found in known.library.instalments.values()):
+            message = f"Episode {wanted.episode} has no plan yet, so what it does to the sets is not shown."
+            yield from notice("series_gap", itself, message)
 
 
-def _note_large_redo(recall: Recall, fingerprints: set[str], images: Images, notices: Notices) -> None:
-    if previous := recall.previous:
-        remade = min(images.new, len({job.fingerprint for job in previous.render_jobs} - fingerprints))
-        if remade > _LARGE_REDO * images.total:
-            message = f"{remade} of {images.total} images are made again, because {_cause(recall)}."
-            notices.add("large_redo", [previous.episode_id], message)
-
-
-def _cause(recall: Recall) -> str:
-    carried, amendment = recall.carried, recall.amendment
-    if not recall.is_carried:
-        return "the judge changed" if recall.record else "the previous plan holds nothing to carry over"
+def _large_redo(request: Request, opening: Opening, jobs: list[Job], images: Images) -> list[Notice]:
+    if request.latest is None:
+        return []
+    previous, amendment = request.latest.plan, opening.amendment
+    gone = {job.fingerprint for job in previous.render_jobs} - {job.fingerprint for job in jobs}
+    if (remade := min(images.new - images.free, len(gone))) <= _LARGE_REDO * images.total:
+        return []
+    is_new_world = world_key(previous.visual_world_rules) != world_key(request.episode.visual_world_rules)
     causes = {
-        "the words of visual_world_rules changed": recall.is_new_world,
+        "the judge changed": not opening.is_carried,
+        "the words of visual_world_rules changed": is_new_world,
         "a correction asked for rejudge": amendment.rejudged,
-        "of corrections": amendment.added or amendment.withdrawn or recall.lapsed,
-        "the series' library changed": recall.is_library_revised,
-        "locations were described anew": carried.redescribed,
+        "of corrections": amendment.added or amendment.withdrawn,
+        "the series changed": request.cause,
+        "locations were described anew": opening.questions.edit.redescribed,
     }
-    return (
-        " and ".join(cause for cause, holds in causes.items() if holds)
-        or "scenes, shots, locations or pins were edited"
+    cause = " and ".join(told for told, holds in causes.items() if holds)
+    cause = cause or "scenes, shots, locations or pins were edited, or the series changed"
+    return notice(
+        "large_redo", [previous.episode_id], f"{remade} of {images.total} images are made again, because {cause}."
     )

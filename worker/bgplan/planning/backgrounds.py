@@ -1,108 +1,102 @@
-"""The backgrounds of one floor plan: one image for each state, and a shallow tree of them for each set."""
+"""The image of each background: one that exists, or a new one that starts from the closest of its set."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 
-from bgplan.planning.descriptions import state_description
-from bgplan.planning.floor_plans import Floor
-from bgplan.planning.images import Drawing, Stock, state_subject
-from bgplan.planning.sets import NORMAL, Condition, Judgements, Set, State
-from bgplan.story.index import Story
+from bgplan.planning.decided import Decided
+from bgplan.planning.groups import Group
+from bgplan.planning.rooms import description_of
+from bgplan.planning.stock import Stock
+from bgplan.story.ids import SetId
+from bgplan.story.images import BackgroundImage
+from bgplan.story.states import Background
 
-# With the floor plan before them and three copies of a shot after, that makes eight waves.
-MOST_GENERATIONS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Background:
-    state: State
-    parent: "Background | None"
-    drawing: Drawing
-
-    @property
-    def generation(self) -> int:
-        return self.parent.generation + 1 if self.parent else 1
+MOST_COPIES = 3  # from a background that was drawn from nothing
+# A set with more needs every copy for its own sides and states.
+_MOST_BACKGROUNDS_AFTER_A_NEIGHBOUR = 2
 
 
-class Backgrounds:
-    def __init__(self, story: Story, judged: Judgements, floor: Floor, stock: Stock, ids: Mapping[State, str]) -> None:
-        self._story, self._judged, self._floor, self._stock, self._ids = story, judged, floor, stock, ids
-        self._firsts: dict[str, Background] = {}
-        self._in_view: dict[str, list[str]] = {}
-        for link in sorted((link.claim for link in floor.group.links), key=lambda claim: claim.via != "same_room"):
-            if link.via == "same_room" or link.in_view:
-                start, end = judged.main_sets[link.start], judged.main_sets[link.end]
-                self._in_view.setdefault(start, []).append(end)
-                self._in_view.setdefault(end, []).append(start)
+def background_images(
+    decided: Decided, groups: Sequence[Group], jobs: Mapping[Background, str], stock: Stock
+) -> dict[Background, BackgroundImage]:
+    """`jobs` has each background that a shot needs, in story order, with the id of its first job."""
+    by_set: dict[SetId, list[Background]] = {}
+    for background in jobs:
+        by_set.setdefault(background.state.set, []).append(background)
+    in_view = _in_view(decided, groups)
+    images: dict[Background, BackgroundImage] = {}
+    firsts: dict[SetId, BackgroundImage] = {}
+    for name, needed in by_set.items():
+        shown = decided.sets[name]
+        drawn = stock.backgrounds_of(shown)
+        existing = {image.background: image for image in reversed(drawn)}
+        may_follow = len(needed) <= _MOST_BACKGROUNDS_AFTER_A_NEIGHBOUR
+        neighbour = next((firsts[other] for other in in_view.get(name, ()) if may_follow and other in firsts), None)
+        # A person's words lead. Damage is drawn from the undamaged room, and the other sides from the front.
+        for background in sorted(
+            needed, key=lambda wanted: (wanted not in shown.words, len(wanted.state.conditions), wanted.side != "front")
+        ):
+            if background not in existing:
+                usable = [image for image in drawn if image.depth < MOST_COPIES] or drawn
+                source = closest(background, usable) or (None if background in shown.words else neighbour)
+                existing[background] = _new_image(decided, background, source, jobs[background], stock)
+                drawn.append(existing[background])
+            image = images[background] = existing[background]
+            if not image.depth and not background.state.conditions:
+                firsts.setdefault(name, image)
+    return images
 
-    def of(self, states: Iterable[State]) -> list[Background]:
-        """Given in story order. Each comes after its parent."""
-        by_set: dict[str, list[State]] = {}
-        for state in states:
-            by_set.setdefault(state.set, []).append(state)
-        return [background for shown in by_set.values() for background in self._of_one_set(shown)]
 
-    def _of_one_set(self, states: list[State]) -> list[Background]:
-        # Damage is drawn from the undamaged room, and anything new from what is drawn already.
-        root = min(states, key=lambda state: (self._drawn(state) is None, state.condition != NORMAL))
-        others = [state for state in states if state != root]
-        changed = [state.condition for state in others if state.condition not in (NORMAL, root.condition)]
-        # A change that is seen at two times of day needs the last generation, to look the same at both.
-        neighbour = None if len(set(changed)) < len(changed) else self._neighbour(root)
-        placed = [self._background(root, neighbour, [])]
-        self._firsts[root.set] = placed[0]
-        for state in sorted(others, key=lambda state: self._drawn(state) is None):
-            parents = [background for background in placed if background.generation < MOST_GENERATIONS]
-            parent = min(parents, key=lambda other: self._distance(state, other.drawing, other.generation))
-            placed.append(self._background(state, parent, placed))
-        return placed
+def closest(wanted: Background, images: Iterable[BackgroundImage]) -> BackgroundImage | None:
+    """One that shows no change too many; then the same side, the fewest changes to add, copies, and the same light."""
+    conditions = set(wanted.state.conditions)
 
-    def _background(self, state: State, parent: Background | None, placed: list[Background]) -> Background:
-        if drawn := self._drawn(state):
-            return Background(state, parent, drawn)
-        one = self._judged.sets[state.set]
-        here = {background.drawing.fingerprint for background in placed}
-        earlier = [drawing for drawing in self._stock.backgrounds(one) if drawing.fingerprint not in here]
-        nearest = min(earlier, key=lambda drawing: self._distance(state, drawing), default=None)
-        if nearest and placed and parent and self._distance(state, parent.drawing) <= self._distance(state, nearest):
-            nearest = None
-        inherits = nearest.as_inherited() if nearest else {}
-        sources = (self._floor.drawing.fingerprint, *([parent.drawing.fingerprint] if parent else []), *inherits)
-        subject, building = state_subject(one, state), self._judged.buildings[one.building]
-        drawing = Drawing(
-            subject,
-            self._stock.new_fingerprint(subject, sources),
-            one.id,
-            state_description(building, one, state),
-            self._story.episode.episode_id,
-            self._ids[state],
-            state,
-            sources=sources,
-            inherits=inherits,
+    def distance(image: BackgroundImage) -> tuple[int, bool, int, int, bool]:
+        state = image.background.state
+        surplus, lacking = set(state.conditions) - conditions, conditions.difference(state.conditions)
+        return (
+            len(surplus),
+            image.background.side != wanted.side,
+            len(lacking),
+            image.depth,
+            state.time != wanted.state.time,
         )
-        return Background(state, parent, drawing)
 
-    def _neighbour(self, root: State) -> Background | None:
-        """The first background of an earlier set that is in view, where the two must agree."""
-        drawn = self._drawn(root)
-        if not drawn and self._stock.backgrounds(self._judged.sets[root.set]):
-            return None
-        firsts = (self._firsts.get(name) for name in self._in_view.get(root.set, ()))
-        roots = (first for first in firsts if first and not first.parent)
-        return next((first for first in roots if not drawn or first.drawing.fingerprint in drawn.sources), None)
-
-    def _drawn(self, state: State) -> Drawing | None:
-        return self._stock.find(state_subject(self._judged.sets[state.set], state))
-
-    def _distance(self, state: State, source: Drawing, generation: int = 0) -> tuple[object, ...]:
-        """Lowest for the image that the state was in fact drawn from, or else is best drawn from."""
-        drawn = self._drawn(state)
-        was_source = drawn and source.fingerprint in drawn.sources
-        return not was_source, *likeness(self._judged.sets[state.set], state, source, generation)
+    return min(images, key=distance, default=None)
 
 
-def likeness(one: Set, state: State, source: Drawing, generation: int = 0) -> tuple[bool, bool, bool, int, bool]:
-    """Lower is closer: this condition, the one before it, the undisturbed set; the fewest copies; the same light."""
-    assert source.state, "a floor plan is no background"
-    shown, before = source.state.condition, one.conditions.get(state.condition, Condition("")).after
-    return shown != state.condition, shown != before, shown != NORMAL, generation, source.state.time != state.time
+def _new_image(
+    decided: Decided, background: Background, source: BackgroundImage | None, job: str, stock: Stock
+) -> BackgroundImage:
+    """The floor plan is no part of its fingerprint, so a room outlasts changes to the rest of its building."""
+    shown, state = decided.sets[background.state.set], background.state
+    sources = (source.fingerprint,) if source else ()
+    take = sum(image.background == background for image in stock.backgrounds.get(shown.id, ()))
+    conditions = [condition.text for condition in state.conditions]
+    words = shown.words.get(background)
+    return BackgroundImage(
+        stock.new_fingerprint(
+            decided.series, shown.appearance, state.time, conditions, background.side, words, sources
+        ),
+        background,
+        shown.appearance,
+        description_of(decided, background),
+        decided.story.episode.episode_id,
+        job,
+        worded=words is not None,
+        sources=sources,
+        depth=source.depth + 1 if source else 0,
+        take=take,
+        serial=len(stock.images),
+    )
+
+
+def _in_view(decided: Decided, groups: Sequence[Group]) -> dict[SetId, list[SetId]]:
+    """The sets that a link shows to be seen from each, whose backgrounds must agree with its own."""
+    found: dict[SetId, list[SetId]] = {}
+    claims = (link.claim for group in groups for link in group.links)
+    for link in sorted(claims, key=lambda claim: claim.via != "same_room"):
+        if link.via == "same_room" or link.in_view:
+            start, end = decided.main_sets[link.start], decided.main_sets[link.end]
+            found.setdefault(start, []).append(end)
+            found.setdefault(end, []).append(start)
+    return found

@@ -1,69 +1,82 @@
-"""A building's floor plan: its numbered areas, and the image that shows them."""
+"""A building's floor plan. Code draws it, unless a person described or supplied it, or a release paid for it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
+from bgplan import drawing
+from bgplan.messages.documents import FloorPlanLayout
+from bgplan.planning.decided import Decided
 from bgplan.planning.descriptions import floor_plan_description
 from bgplan.planning.groups import Group
 from bgplan.planning.ids import floor_plan_id
-from bgplan.planning.images import Drawing, Stock, floor_plan_subject
-from bgplan.planning.sets import Joint, Judgements, Set
-from bgplan.story.index import Story
+from bgplan.planning.rooms import connections_of, room_of
+from bgplan.planning.stock import Stock
+from bgplan.story.ids import SetId
+from bgplan.story.images import FloorPlanImage
+from bgplan.story.sets import Building
+
+MOST_ROOMS_ALWAYS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Floor:
     id: str
     group: Group
-    drawing: Drawing
+    image: FloorPlanImage
+    description: str
+    svg: str | None = None
+    layout: FloorPlanLayout | None = None
+    supplied: bool = False
 
 
-def floor_of(story: Story, judged: Judgements, group: Group, shown: Mapping[str, list[str]], stock: Stock) -> Floor:
-    """`shown` has the locations of each of the group's sets. In a series, it notes new areas and joints in `judged`."""
-    building, name = judged.buildings[group.building], floor_plan_id(group.members, story.names)
-    joints = _joints(judged, group, shown)
-    if story.episode.continuity:
-        areas = _lasting_areas(judged, group, shown)
-        joints = building.joints = list(dict.fromkeys([*building.joints, *joints]))
-    else:
-        number = {location: position for position, location in enumerate(group.members, 1)}
-        areas = [(judged.sets[one], tuple(number[at] for at in locations)) for one, locations in shown.items()]
+def floor_of(decided: Decided, group: Group, rooms: Sequence[SetId], shown: Collection[SetId], stock: Stock) -> Floor:
+    """`rooms` are all of the building's, and `shown` has the sets that this episode shows."""
+    story, building = decided.story, decided.buildings[group.building]
+    name = floor_plan_id(group.members, story.names)
+    rooms = sorted(rooms, key=lambda room: building.layout[room].area)
+    drawn = rooms if len(rooms) <= MOST_ROOMS_ALWAYS_SHOWN else [room for room in rooms if room in shown]
+    areas = [(decided.sets[room], building.layout[room].area) for room in drawn]
+    description = floor_plan_description(building, areas, connections_of(decided, drawn))
 
-    subject = floor_plan_subject(building, areas)
-    if drawn := stock.find(subject):
-        return Floor(name, group, drawn)
-    earlier = stock.floor_plans(building)
-    inherits = earlier[0].as_inherited() if earlier and not building.words else {}
-    drawing = Drawing(
-        subject,
-        stock.new_fingerprint(subject, list(inherits)),
-        building.id,
-        floor_plan_description(building, areas, joints),
-        story.episode.episode_id,
-        name,
-        sets=tuple(one.id for one, _ in areas),
-        sources=tuple(inherits),
-        inherits=inherits,
-    )
-    return Floor(name, group, drawing)
+    def image(*content: object) -> FloorPlanImage:
+        fingerprint = stock.new_fingerprint(decided.series, *content)
+        return FloorPlanImage(fingerprint, building.id, story.episode.episode_id, name)
+
+    if supplied := stock.supplied_floor_plans.get(building.id):
+        return Floor(name, group, replace(image(), fingerprint=supplied), description, supplied=True)
+    if paid := _paid_for(decided, building, rooms, shown, stock):
+        return Floor(name, group, paid, paid.description)
+    if building.words:
+        looks = tuple((room, decided.sets[room].appearance) for room in rooms)
+        worded = replace(image(building.id, building.words, looks), description=description, words=building.words)
+        return Floor(name, group, replace(worded, rooms=looks), description)
+    furnished = [room_of(decided, room) for room in drawn]
+    svg = drawing.floor_plan(building.layout, furnished)
+    layout = drawing.layout_document(building.layout, furnished)
+    return Floor(name, group, image(building.id, svg), description, svg, layout)
 
 
-def _lasting_areas(
-    judged: Judgements, group: Group, shown: Mapping[str, list[str]]
-) -> list[tuple[Set, tuple[int, ...]]]:
-    """The image outlives this episode's locations, so a set keeps its number, and one that is not shown its place."""
-    drawn = [one for one in judged.sets.values() if one.building == group.building and one.areas]
-    highest = max((number for one in drawn for number in one.areas), default=0)
-    for one in (judged.sets[name] for name in shown):
-        if not one.areas:
-            one.areas = (highest := highest + 1,)
-            drawn.append(one)
-    return sorted(((one, one.areas) for one in drawn), key=lambda area: area[1])
-
-
-def _joints(judged: Judgements, group: Group, shown: Mapping[str, list[str]]) -> list[Joint]:
-    """Those that links prove, and those between the sets of one location."""
-    main = judged.main_sets
-    joints: list[Joint] = [(main[link.claim.start], main[link.claim.end], link.claim.via) for link in group.links]
-    mains = {main[member] for member in group.members}
-    return joints + [(main[locations[0]], name, None) for name, locations in shown.items() if name not in mains]
+def _paid_for(
+    decided: Decided, building: Building, rooms: Sequence[SetId], shown: Collection[SetId], stock: Stock
+) -> FloorPlanImage | None:
+    """One that an image model drew stays until the building gains a room that none shows, or a room changes."""
+    paid = [
+        image
+        for image in stock.floor_plans.get(building.id, ())
+        if image.rooms and image.words == building.words and image.fingerprint not in stock.rejected
+    ]
+    if not paid:
+        return None
+    now = {room: decided.sets[room].appearance for room in rooms}
+    true = [
+        image
+        for image in paid
+        if all(
+            room in decided.sets and decided.sets[room].building == building.id and now.get(room, look) == look
+            for room, look in image.rooms
+        )
+    ]
+    if not now.keys() <= {room for image in true for room, _ in image.rooms}:
+        return None
+    needed = {room for room in rooms if room in shown}
+    return next((image for image in true if needed <= dict(image.rooms).keys()), None)

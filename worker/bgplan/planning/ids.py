@@ -5,8 +5,11 @@ from collections.abc import Container, Iterable
 from itertools import chain, count
 
 from bgplan.hashing import digest
-from bgplan.planning.sets import NORMAL, State
+from bgplan.messages.arrangement import Side
+from bgplan.story.states import State
 from bgplan.wording import Names, breaches
+
+NORMAL = "normal"  # the name of no condition at all
 
 _PLAIN_LOCATION_ID = re.compile(r"[A-Z]{1,4}[0-9]{1,6}")
 _HASHED_CONDITION = re.compile(r"changed_[0-9a-f]{6}")
@@ -24,15 +27,17 @@ def floor_plan_id(members: Iterable[str], names: Names) -> str:
 def state_id(location: str, set_name: str, state: State, names: Names) -> str:
     """`set_name` is given where the state is not of the location's main set."""
     set_part = [condition_slug(set_name, names)] if set_name else []
-    return _nameless("_".join([_location_part(location), *set_part, state.time, state.condition]), names)
+    conditions = "_".join(condition.name for condition in state.conditions if condition.name)
+    shown = condition_slug(conditions or "changed", names) if state.conditions else NORMAL
+    return _nameless("_".join([_location_part(location), *set_part, state.time, shown]), names)
 
 
-def background_id(state: str, names: Names) -> str:
-    return _nameless(f"cb_{state}", names)
+def background_id(state: str, side: Side, names: Names) -> str:
+    return _nameless(f"cb_{state}" if side == "front" else f"cb_{state}_{side}", names)
 
 
 def unused(made: str, taken: Container[str]) -> str:
-    """Two sets of one location may have one name."""
+    """Two sets of one location may have one name, and so may two conditions."""
     return next(option for option in chain([made], (f"{made}_{n}" for n in count(2))) if option not in taken)
 
 

@@ -1,151 +1,256 @@
-"""Each shot's render job: what it starts from, and whether its image exists already."""
+"""Each shot's image: what it starts from, and whether it exists already."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from pydantic import JsonValue
 
 from bgplan.hashing import digest
 from bgplan.messages.documents import KeepKind
-from bgplan.messages.plan import AssetJob, Inherited
-from bgplan.planning.backgrounds import likeness
-from bgplan.planning.descriptions import look_of
-from bgplan.planning.groups import Group
-from bgplan.planning.images import Reference, ShotDrawing, Stock, shot_subject, state_subject, world_key
-from bgplan.planning.references import LAST_WAVE, MOST_COPIES, Chain, Choice, is_same_moment_possible
-from bgplan.planning.sets import Judgements, State, View
-from bgplan.story.index import Story, StoryShot
+from bgplan.planning.backgrounds import closest
+from bgplan.planning.decided import Choice, Decided, Moment
+from bgplan.planning.descriptions import look_of, without_unseen
+from bgplan.planning.references import (
+    LAST_WAVE,
+    MOST_COPIES,
+    Details,
+    Node,
+    anchor_among,
+    copy_for,
+    is_same_moment_possible,
+    node_of,
+)
+from bgplan.planning.stock import Stock
+from bgplan.story.ids import Fingerprint, LocationId, ShotId
+from bgplan.story.images import BackgroundImage, Reference, ShotImage
+from bgplan.story.index import StoryShot
+from bgplan.story.sets import Set, bare_words
+from bgplan.story.states import Background
 from bgplan.wording import breaches, is_english
 
 _LONGEST_KEPT_LOOK = 240
+
+
+class Stage(NamedTuple):
+    """The background job that a shot needs."""
+
+    job: str
+    fingerprint: Fingerprint
+    wave: int
 
 
 @dataclass(frozen=True, slots=True)
 class PlannedShot:
     choice: Choice | None
     reference: Reference | None  # what to keep and ignore in the source
-    drawing: ShotDrawing
+    image: ShotImage
     wave: int
-    inherits: dict[str, Inherited]
 
 
-class Shots:
-    def __init__(
-        self,
-        story: Story,
-        judged: Judgements,
-        groups: list[Group],
-        backgrounds: Mapping[str, AssetJob],
-        pins: Mapping[str, Choice | None],
-        stock: Stock,
-    ) -> None:
-        """`backgrounds` and `pins` are by shot."""
-        self._story, self._judged, self._backgrounds, self._pins, self._stock = story, judged, backgrounds, pins, stock
-        self._world = world_key(story.episode.visual_world_rules)
-        self._lone = {group.anchor for group in groups if group.shot_count == 1}
-        self._chains = {state: Chain(shots, judged.views) for state, shots in judged.shots_by_state(story).items()}
-        self._showing: dict[tuple[State, str], StoryShot] = {}  # the latest shot of a state with a fingerprint
-        self._moods: dict[tuple[str, str], str] = {}  # by set or building, and time: a shot to take the mood from
-        self._planned: dict[str, PlannedShot] = {}
+@dataclass(frozen=True, slots=True)
+class Shoot:
+    """What every shot of the episode is planned against."""
 
-    def planned(self) -> dict[str, PlannedShot]:
-        for shot in self._story.shots.values():
-            state = self._judged.states[shot.id]
-            made = self._planned[shot.id] = self._plan(shot, state)
-            chain = self._chains[state]
-            chain.add(shot, made.choice, made.wave)
-            self._showing[state, made.drawing.fingerprint] = shot
-            if chain.base and chain.base.shot is shot and made.wave + MOST_COPIES < LAST_WAVE:
-                self._moods[state.set, state.time] = self._moods[self._building(state), state.time] = shot.id
-        return self._planned
+    decided: Decided
+    backgrounds: Mapping[ShotId, Background]  # also for a shot that gets its background only in words
+    stages: Mapping[ShotId, Stage]
+    images: Mapping[Background, BackgroundImage]  # this plan's
+    lone: Collection[LocationId]  # those whose one shot is the only one of its building group
+    stock: Stock
 
-    def _plan(self, shot: StoryShot, state: State) -> PlannedShot:
-        chain, background = self._chains[state], self._backgrounds.get(shot.id)
-        inherits = {} if background or shot.location in self._lone else self._earlier_background(state)
-        place = (
-            background.fingerprint
-            if background
-            else bare_place(state_subject(self._judged.sets[state.set], state), not chain.nodes, inherits)
-        )
-        subject = shot_subject(self._world, shot.description, shot.extra, place, chain.change)
-
-        unanchored = not (background or inherits or chain.nodes or shot.location in self._lone)
-        mood = self._mood(state) if unanchored else None
-        drawing, choice = self._kept(shot, state, subject) or (None, chain.choice(shot))
-        choice = self._pins.get(shot.id, choice or mood)
-        reference = choice and self._reference(shot, choice)
-        if drawing is None:
-            series = self._story.episode.continuity
-            fingerprint = self._stock.new_fingerprint(subject, repr(reference), series and series.episode)
-            drawing = ShotDrawing(subject, fingerprint, reference, pinned=shot.id in self._pins)
-        elif reference and drawing.reference and reference.usage != "atmosphere_reference":
-            reference = drawing.reference
-        after = [background.wave if background else -1, self._planned[choice.source].wave if choice else -1]
-        return PlannedShot(choice, reference, drawing, max(after) + 1, inherits)
-
-    def _kept(self, shot: StoryShot, state: State, subject: str) -> tuple[ShotDrawing, Choice | None] | None:
-        """An image of this shot whose source, if it copied one, is still there to be named."""
-        drawings = self._stock.shots(subject)
-        for drawing in drawings:
-            reference, choice = drawing.reference, None
-            if shot.id in self._pins:
-                pinned = self._pins[shot.id]
-                fits = (reference and (reference.source, reference.usage)) == (
-                    pinned and (self._mark(pinned), pinned.usage)
-                )
-            elif reference is None or reference.usage == "atmosphere_reference":
-                fits = not drawing.pinned
-            else:
-                source = self._showing.get((state, reference.source))
-                choice = Choice(source.id, reference.usage) if source else None
-                near = source and (reference.usage != "zoom_in_detail" or is_same_moment_possible(shot, source))
-                fits = bool(near) and not drawing.pinned
-            if fits:
-                drawings.remove(drawing)
-                return drawing, choice
-        return None
-
-    def _earlier_background(self, state: State) -> dict[str, Inherited]:
-        """An earlier episode's, which costs nothing."""
-        one = self._judged.sets[state.set]
-        earlier = [
-            drawing for drawing in self._stock.backgrounds(one) if drawing.episode_id != self._story.episode.episode_id
-        ]
-        nearest = min(earlier, key=lambda drawing: (likeness(one, state, drawing), drawing.fingerprint), default=None)
-        return nearest.as_inherited() if nearest else {}
-
-    def _mood(self, state: State) -> Choice | None:
-        source = self._moods.get((state.set, state.time)) or self._moods.get((self._building(state), state.time))
-        return Choice(source, "atmosphere_reference") if source else None
-
-    def _reference(self, shot: StoryShot, choice: Choice) -> Reference:
-        source, names = self._story.shots[choice.source], self._story.names
-        seen, state = self._judged.views.get(source.id, View()), self._judged.states[source.id]
-        ignore = f"Ignore {seen.people}." if seen.people and choice.usage != "zoom_in_detail" else ""
-        reference = Reference(self._mark(choice), choice.usage, ignore)
-        if choice.usage == "atmosphere_reference":
-            return reference
-        one = self._judged.sets[state.set]
-        look = look_of(one).partition(". ")[0].rstrip(".")
-        if len(look) > _LONGEST_KEPT_LOOK or not is_english(look) or breaches(look, "keep", names):
-            look = f"layout and surfaces of the {one.name}"
-        # What lay about in one scene may have been cleared away by the next, but what was broken stays so.
-        props = [*(seen.objects if source.scene is shot.scene else ()), seen.change]
-        keep: list[tuple[str, KeepKind]] = [(look, "environment")]
-        keep += [(prop, "static_prop") for prop in dict.fromkeys(props) if prop]
-        return replace(reference, keep=tuple(keep))
-
-    def _mark(self, choice: Choice) -> str:
-        if choice.usage == "atmosphere_reference":
-            return mood_mark(self._story.shots[choice.source].description)
-        return self._planned[choice.source].drawing.fingerprint
-
-    def _building(self, state: State) -> str:
-        return self._judged.sets[state.set].building
+    def angle(self, shot: ShotId) -> Background:
+        """The side of a state that the shot shows. Only shots with one angle copy each other."""
+        moment = self.decided.moments[shot]
+        return Background(moment.state, moment.side or self.backgrounds[shot].side)
 
 
-def bare_place(subject: str, is_first: bool, inherits: Mapping[str, Inherited]) -> object:
+@dataclass(slots=True)
+class _SoFar:
+    """What the shots before the one in hand have settled."""
+
+    planned: dict[ShotId, PlannedShot] = field(default_factory=dict)
+    nodes: dict[ShotId, Node] = field(default_factory=dict)
+    bases: dict[Background, dict[Details, Node]] = field(default_factory=dict)
+    showing: dict[tuple[Background, str], StoryShot] = field(default_factory=dict)  # by angle and fingerprint
+    moods: dict[tuple[str, str], ShotId] = field(default_factory=dict)  # by set or building, and time
+    taken: set[int] = field(default_factory=set)  # two shots may read alike, and still be two images
+
+
+def planned_shots(shoot: Shoot) -> dict[ShotId, PlannedShot]:
+    decided, so_far = shoot.decided, _SoFar()
+    world, anchors = world_key(decided.story.episode.visual_world_rules), _anchors(shoot)
+    for shot in decided.story.shots.values():
+        moment, angle = decided.moments[shot.id], shoot.angle(shot.id)
+        made = so_far.planned[shot.id] = _planned(shoot, so_far, shot, world)
+        node = so_far.nodes[shot.id] = node_of(shot, frozenset(moment.details), made.choice, so_far.nodes, made.wave)
+        so_far.showing[angle, made.image.fingerprint] = shot
+        bases = so_far.bases.setdefault(angle, {})
+        if _may_lead(shoot, shot) and (node.details not in bases or (shot in anchors and node.depth < MOST_COPIES)):
+            bases[node.details] = node
+            if made.wave + MOST_COPIES < LAST_WAVE:
+                for place in (moment.state.set, decided.sets[moment.state.set].building):
+                    so_far.moods[place, moment.state.time] = shot.id
+    return so_far.planned
+
+
+def world_key(visual_world_rules: str) -> str:
+    return digest(bare_words(visual_world_rules), length=16)
+
+
+def shot_subject(world: str, description: str, extra: JsonValue, moment: Moment, place: object) -> str:
+    """`place` is its background's fingerprint, or else `bare_place`."""
+    details = [detail.text for detail in moment.details]
+    return digest(world, description, extra, place, moment.state.time, moment.side, details, length=16)
+
+
+def bare_place(shown: Set, background: Background, is_first: bool) -> object:
     """Stands in for a background in a shot's subject. With none, the first shot decides how the place looks."""
-    return subject, is_first, list(inherits)
+    conditions = [condition.text for condition in background.state.conditions]
+    return shown.appearance, conditions, background.side, shown.words.get(background), is_first
 
 
 def mood_mark(description: str) -> str:
     return digest(description, length=16)
+
+
+def _planned(shoot: Shoot, so_far: _SoFar, shot: StoryShot, world: str) -> PlannedShot:
+    decided, stage = shoot.decided, shoot.stages.get(shot.id)
+    moment, angle = decided.moments[shot.id], shoot.angle(shot.id)
+    shown, bases = decided.sets[moment.state.set], so_far.bases.get(angle, {})
+    place = stage.fingerprint if stage else bare_place(shown, angle, not bases)
+    subject = shot_subject(world, shot.description, shot.extra, moment, place)
+
+    is_lone = shot.location in shoot.lone
+    image, choice = _kept(shoot, so_far, shot, subject) or (None, None if is_lone else _copy(shoot, so_far, shot))
+    inherits = image.inherits if image else () if stage or is_lone else _earlier_background(shoot, shown, angle)
+    if not (choice or stage or inherits or bases or is_lone):
+        choice = _mood(decided, so_far, shot)
+    choice = decided.references.get(shot.id, choice)
+    reference = choice and _reference(shoot, so_far, shot, choice)
+    if image is None:
+        image = _new_image(
+            shoot, so_far, shot, ShotImage(Fingerprint(""), subject, reference, inherits=inherits), choice
+        )
+    elif reference and image.reference and reference.usage != "atmosphere_reference":
+        reference = image.reference
+    after = [stage.wave if stage else -1, so_far.planned[choice.source].wave if choice else -1]
+    return PlannedShot(choice, reference, image, max(after) + 1)
+
+
+def _new_image(shoot: Shoot, so_far: _SoFar, shot: StoryShot, draft: ShotImage, choice: Choice | None) -> ShotImage:
+    reference, episode_id = draft.reference, shoot.decided.story.episode.episode_id
+    source = reference and (reference.source, reference.usage)
+    fingerprint = shoot.stock.new_fingerprint(episode_id, draft.subject, source, draft.inherits)
+    others = {image.fingerprint for image in shoot.stock.shots.get(draft.subject, ())}
+    while fingerprint in others or (shoot.angle(shot.id), fingerprint) in so_far.showing:
+        fingerprint = shoot.stock.new_fingerprint(fingerprint)
+    is_mood = choice and choice.usage == "atmosphere_reference"
+    mood = so_far.planned[choice.source].image.fingerprint if choice and is_mood else None
+    return replace(draft, fingerprint=fingerprint, pinned=shot.id in shoot.decided.references, mood=mood)
+
+
+def _kept(shoot: Shoot, so_far: _SoFar, shot: StoryShot, subject: str) -> tuple[ShotImage, Choice | None] | None:
+    """An image of this shot whose source, if it copied one, is still there to be named."""
+    chosen = shoot.decided.references
+    for image in shoot.stock.shots.get(subject, ()):
+        reference, choice = image.reference, None
+        if image.fingerprint in shoot.stock.rejected or id(image) in so_far.taken:
+            continue
+        if shot.id in chosen:
+            pinned = chosen[shot.id]
+            wanted = pinned and (_mark(shoot, so_far, pinned), pinned.usage)
+            fits = wanted == (reference and (reference.source, reference.usage))
+        elif reference is None or reference.usage == "atmosphere_reference":
+            fits = not image.pinned
+        else:
+            source = so_far.showing.get((shoot.angle(shot.id), reference.source))
+            choice = Choice(source.id, reference.usage) if source else None
+            near = source and (reference.usage != "zoom_in_detail" or is_same_moment_possible(shot, source))
+            fits = bool(near) and not image.pinned and shot.location not in shoot.lone
+        if fits:
+            so_far.taken.add(id(image))
+            return image, choice
+    return None
+
+
+def _copy(shoot: Shoot, so_far: _SoFar, shot: StoryShot) -> Choice | None:
+    angle, zoomed = shoot.angle(shot.id), so_far.nodes.get(shoot.decided.views[shot.id].zoom_of)
+    if zoomed and (shoot.angle(zoomed.shot.id) != angle or _may_lead(shoot, zoomed.shot) < _may_lead(shoot, shot)):
+        zoomed = None
+    return copy_for(shot, frozenset(shoot.decided.moments[shot.id].details), so_far.bases.get(angle, {}), zoomed)
+
+
+def _may_lead(shoot: Shoot, shot: StoryShot) -> bool:
+    """Where a background is drawn, no shot copies one that was made without it, such as the far end of a call."""
+    return shot.id in shoot.stages or shoot.angle(shot.id) not in shoot.images
+
+
+def _anchors(shoot: Shoot) -> set[StoryShot]:
+    runs: dict[tuple[Background, Details], list[StoryShot]] = {}
+    for shot in shoot.decided.story.shots.values():
+        if _may_lead(shoot, shot):
+            runs.setdefault((shoot.angle(shot.id), frozenset(shoot.decided.moments[shot.id].details)), []).append(shot)
+    return {anchor_among(shots, shoot.decided.views) for shots in runs.values()}
+
+
+def _earlier_background(shoot: Shoot, shown: Set, angle: Background) -> tuple[Fingerprint, ...]:
+    """One that is drawn anyway, and so costs nothing."""
+    episode_id = shoot.decided.story.episode.episode_id
+    earlier: Iterable[BackgroundImage] = (
+        [shoot.images[angle]]
+        if angle in shoot.images
+        else (image for image in shoot.stock.backgrounds_of(shown) if image.episode_id != episode_id or image.supplied)
+    )
+    nearest = closest(angle, earlier)
+    return (nearest.fingerprint,) if nearest else ()
+
+
+def _mood(decided: Decided, so_far: _SoFar, shot: StoryShot) -> Choice | None:
+    """From the same set or building at the same hour, unless that shot shows a change that this one must not."""
+    moment = decided.moments[shot.id]
+    state = moment.state
+    for place in (state.set, decided.sets[state.set].building):
+        if source := so_far.moods.get((place, state.time)):
+            seen = decided.moments[source]
+            if seen.state.set != state.set or _changes_in(seen) <= _changes_in(moment):
+                return Choice(source, "atmosphere_reference")
+    return None
+
+
+def _changes_in(moment: Moment) -> Details:
+    return frozenset((*moment.state.conditions, *moment.details))
+
+
+def _reference(shoot: Shoot, so_far: _SoFar, shot: StoryShot, choice: Choice) -> Reference:
+    decided = shoot.decided
+    source, seen = decided.story.shots[choice.source], decided.views[choice.source]
+    ignore = f"Ignore {seen.people}." if seen.people and choice.usage != "zoom_in_detail" else ""
+    reference = Reference(_mark(shoot, so_far, choice), choice.usage, ignore)
+    if choice.usage == "atmosphere_reference":
+        return reference
+    moment, before = decided.moments[shot.id], decided.moments[source.id]
+    # What lay about in one scene may have been cleared away by the next, or knocked over in between.
+    objects: Sequence[str] = seen.objects if source.scene is shot.scene and before.details == moment.details else ()
+    changed = [detail.text.rstrip(".") for detail in before.details if detail in moment.details]
+    keep: list[tuple[str, KeepKind]] = [(_kept_look(shoot, shot, moment), "environment")]
+    keep += [(prop, "static_prop") for prop in dict.fromkeys((*objects, *changed))]
+    return replace(reference, keep=tuple(keep))
+
+
+def _kept_look(shoot: Shoot, shot: StoryShot, moment: Moment) -> str:
+    shown, names = shoot.decided.sets[moment.state.set], shoot.decided.story.names
+    look = look_of(shown)
+    if arrangement := shown.design.arrangement:
+        look = without_unseen(look, arrangement, shoot.angle(shot.id).side)
+    look = look.partition(". ")[0].rstrip(".")
+    is_true = shown.design.look and not _changes_in(moment)  # a look may name what a change has broken
+    if is_true and 0 < len(look) <= _LONGEST_KEPT_LOOK and is_english(look) and not breaches(look, "keep", names):
+        return look
+    return f"layout and surfaces of the {shown.name}"
+
+
+def _mark(shoot: Shoot, so_far: _SoFar, choice: Choice) -> str:
+    if choice.usage == "atmosphere_reference":
+        return mood_mark(shoot.decided.story.shots[choice.source].description)
+    return so_far.planned[choice.source].image.fingerprint

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bgplan.hashing import digest
 from bgplan.messages.arrangement import Arrangement
@@ -40,6 +40,7 @@ class Design:
     # Stands for all this in the set's images, and is empty until a judge has been asked. It is fixed with the look,
     # so words or an arrangement that are filled in later redraw nothing.
     key: str = ""
+    world: str = ""  # outside a series, a hash of the visual_world_rules that it was made for
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,7 @@ class Set:
     episode_id: str = ""  # the one that brought it in, and alone may describe it anew
     first_episode: int | None = None  # that episode's number
     version: int = 0  # rises with each edit, so that two copies of a library can be merged
+    design_version: int = 0  # rises with each edit of `design`
 
     @property
     def indoor(self) -> bool:
@@ -78,6 +80,15 @@ class Building:
     words: str = ""  # a floor plan's description to be used as written
     worded: tuple[SetId, ...] = ()  # the rooms that it had when those were written
     version: int = 0
+
+
+def with_design(known: Set, design: Design) -> Set:
+    """The one that it had is kept, if images can have been made from it."""
+    if (had := known.design) == design:
+        return known
+    earlier = [other for other in (had, *known.earlier_designs) if other.key]
+    kept = (other for other in earlier if (other.key, other.indoor) != (design.key, design.indoor))
+    return replace(known, design=design, earlier_designs=tuple(kept), design_version=known.design_version + 1)
 
 
 def bare_words(text: str) -> str:

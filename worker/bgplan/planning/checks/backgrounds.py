@@ -67,15 +67,15 @@ def no_background_is_its_own_ancestor(s: Subject) -> Findings:
 
 
 def one_background_is_one_state(s: Subject) -> Findings:
-    background_of: dict[str, str] = {}
+    background_of: dict[tuple[str, str | None], str] = {}
     for path, background in s.backgrounds:
         shown = {(job.state, job.time) for shot in background.shot_ids if (job := s.shot_jobs.get(shot))}
         if len(shown) > 1 or any(time != background.time for _, time in shown):
             yield path, "the jobs of its shots differ in state, or from it in time"
         for state, _ in shown:
-            first = background_of.setdefault(state, background.id)
+            first = background_of.setdefault((state, background.side), background.id)
             if s.fingerprints.get(first) != s.fingerprints.get(background.id):
-                yield path, f"shows the same state as {first}, and is another image"
+                yield path, f"shows the same state and side as {first}, and is another image"
 
 
 def sets_hold_their_shots(s: Subject) -> Findings:
@@ -86,9 +86,8 @@ def sets_hold_their_shots(s: Subject) -> Findings:
     for path, job in s.jobs if sets else ():
         if job.kind != "shot":
             continue
-        one, group = sets.get(job.set_id), s.group_of.get(job.location_id)
-        if not (one and group and job.location_id in one.location_ids and one.building_group == group.group_id):
-            yield f"{path}.set_id", f"is no set of {job.location_id} and its building group"
+        if job.set_id not in sets or job.location_id not in sets[job.set_id].location_ids:
+            yield f"{path}.set_id", f"is no set of {job.location_id}"
         elif job.id in drawn and drawn[job.id].set_id != job.set_id:
             yield f"{path}.set_id", f"is not that of its background, {drawn[job.id].id}"
         elif job.id not in drawn and not job.setting:
@@ -96,22 +95,20 @@ def sets_hold_their_shots(s: Subject) -> Findings:
 
 
 def each_set_has_one_first_background(s: Subject) -> Findings:
+    """Any other starts from one of its set, here or in an earlier plan, unless it exists already."""
     first_of: dict[str, str] = {}
+    jobs = {job.id: job for _, job in s.jobs}
     for path, background in s.backgrounds if s.message.sets else ():
         parent = s.background_named.get(background.parent_id)
         is_first = parent is None or parent.set_id != background.set_id
-        if is_first and first_of.setdefault(background.set_id, background.id) != background.id:
+        job = jobs.get(background.id)
+        if not job or job.inherits or job.supplied or job.status in ("kept", "reused") or not is_first:
+            continue
+        if s.fingerprints.get(first_of.setdefault(background.set_id, background.id)) != job.fingerprint:
             yield (
                 f"{path}.parent_id",
                 f"does not lead back to its set's first background, {first_of[background.set_id]}",
             )
-
-
-def areas_follow_the_locations_outside_a_series(s: Subject) -> Findings:
-    numbers = {location: n for _, floor in s.floors for n, location in enumerate(floor.location_ids, 1)}
-    for path, background in s.backgrounds if s.message.sets and not s.message.continuity else ():
-        if background.area != (due := numbers.get(background.location_id, background.area)):
-            yield f"{path}.area", f"should be {due}"
 
 
 RULES: list[Rule] = [
@@ -127,5 +124,4 @@ RULES: list[Rule] = [
     one_background_is_one_state,
     sets_hold_their_shots,
     each_set_has_one_first_background,
-    areas_follow_the_locations_outside_a_series,
 ]

@@ -1,0 +1,147 @@
+"""Which of an episode's remembered changes a text has, and where in its story each one comes."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from bgplan.memory.corrections.contexts import Corrected
+from bgplan.memory.keys import PassageKey
+from bgplan.memory.record import Memory, RememberedChange, Sighting
+from bgplan.planning.links import one_line
+from bgplan.story.index import Story, StoryScene, StoryShot
+from bgplan.story.states import Change
+
+_LONGEST_BORROWED_QUOTE = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A part of the episode that can tell of a change: a scene, or the description of a shot or a location."""
+
+    key: PassageKey
+    texts: tuple[str, ...]
+    scene: StoryScene  # for a location, its first
+    is_location: bool = False
+
+    def offset_of(self, quote: str) -> int | None:
+        return next((offset for text in self.texts if (offset := one_line(text).find(quote)) >= 0), None)
+
+
+def passages_of(story: Story, memory: Memory) -> dict[PassageKey, Passage]:
+    found = {passage.key: passage for scene in reversed(story.scenes) for passage in passages_in(story, memory, scene)}
+    for location, place in memory.places.items():
+        if scenes := story.scenes_at[location]:
+            found[place.passage] = replace(
+                found[place.passage], scene=next((s for s in scenes if not s.cutaway), scenes[0])
+            )
+    return found
+
+
+def passages_in(story: Story, memory: Memory, scene: StoryScene) -> Iterator[Passage]:
+    yield Passage(memory.scenes[scene.position], (scene.text, scene.heading), scene)
+    for shot in story.shots_in[scene]:
+        yield Passage(memory.shots[shot.id].passage, (shot.description,), scene)
+    for location in scene.locations:
+        given = story.locations[location]
+        yield Passage(memory.places[location].passage, (given.label, given.description), scene, is_location=True)
+
+
+def with_changes_followed(story: Story, memory: Memory, before: Memory) -> tuple[Memory, tuple[Change, ...]]:
+    """A change follows its quote into an edited passage. Also returns those whose quote the edit may have reworded."""
+    had = {
+        *before.scenes,
+        *(item.passage for item in before.shots.values()),
+        *(p.passage for p in before.places.values()),
+    }
+    passages = passages_of(story, memory) if memory.changes else {}
+    unread = [passage for key, passage in passages.items() if key not in memory.read_for_changes]
+    changes, lost = list(memory.changes), []
+    for number, change in enumerate(changes):
+        key = next((key for key in change.sightings if key in had), None)
+        if key is None or not passages.keys().isdisjoint(change.sightings):
+            continue
+        sighting = change.sightings[key]
+        if home := next((passage for passage in unread if passage.offset_of(sighting.quote) is not None), None):
+            changes[number] = replace(change, sightings={**change.sightings, home.key: sighting})
+        elif scene := _likely_scene(story, memory, before, key, {passage.scene for passage in unread}):
+            lost.append(_as_change(change, scene, _first_showing(story, memory, sighting, scene), sighting.quote))
+    return replace(memory, changes=tuple(changes)), tuple(lost)
+
+
+def placed_changes(story: Story, memory: Memory, corrected: Corrected) -> list[Change]:
+    """In story order, each in the set that corrections have given it. The dismissed ones are among them."""
+    passages = passages_of(story, memory) if memory.changes else {}
+    shots = {shot.key: story.shots[name] for name, shot in memory.shots.items()}
+    placed = []
+    for remembered in memory.changes:
+        if spot := _sighted(remembered, passages, shots) or _unquoted(remembered, story, shots):
+            scene, shot, quote, offset = spot
+            order = (scene.position, shot.position if shot else math.inf, offset)
+            placed.append((order, in_corrected_set(_as_change(remembered, scene, shot, quote), remembered, corrected)))
+    return [change for _, change in sorted(placed, key=lambda pair: pair[0]) if change.set in corrected.sets]
+
+
+def in_corrected_set(change: Change, remembered: RememberedChange | None, corrected: Corrected) -> Change:
+    main = remembered and remembered.place and corrected.main_sets.get(remembered.place)
+    return replace(change, set=main or corrected.survivor(change.set))
+
+
+Spot = tuple[StoryScene, StoryShot | None, str, int]  # and the quote, with its offset
+
+
+def _sighted(
+    change: RememberedChange, passages: Mapping[PassageKey, Passage], shots: Mapping[str, StoryShot]
+) -> Spot | None:
+    for key, sighting in change.sightings.items():
+        if (passage := passages.get(key)) and (offset := passage.offset_of(sighting.quote)) is not None:
+            showing = sorted((shots[shot] for shot in sighting.shots if shot in shots), key=lambda shot: shot.position)
+            if passage.is_location:
+                return (showing[0].scene if showing else passage.scene), next(iter(showing), None), sighting.quote, -1
+            return (
+                passage.scene,
+                next((shot for shot in showing if shot.scene is passage.scene), None),
+                sighting.quote,
+                offset,
+            )
+    return None
+
+
+def _unquoted(change: RememberedChange, story: Story, shots: Mapping[str, StoryShot]) -> Spot | None:
+    """It borrows the words of its first shot, or of the episode's last."""
+    if change.unquoted is None or not shots:
+        return None
+    first = min((shots[key] for key in change.unquoted if key in shots), key=lambda shot: shot.position, default=None)
+    if first is None and change.unquoted:
+        return None
+    source = first or next(reversed(story.shots.values()))
+    return source.scene, first, one_line(source.description)[:_LONGEST_BORROWED_QUOTE].strip(), 0
+
+
+def _as_change(change: RememberedChange, scene: StoryScene, shot: StoryShot | None, quote: str) -> Change:
+    shown_from = shot.id if shot else None
+    return Change(
+        change.id,
+        change.set,
+        scene.index,
+        shown_from,
+        change.condition,
+        quote,
+        change.lasting,
+        change.large,
+        change.ends,
+    )
+
+
+def _first_showing(story: Story, memory: Memory, sighting: Sighting, scene: StoryScene) -> StoryShot | None:
+    return next((shot for shot in story.shots_in[scene] if memory.shots[shot.id].key in sighting.shots), None)
+
+
+def _likely_scene(
+    story: Story, memory: Memory, before: Memory, gone: PassageKey, edited: set[StoryScene]
+) -> StoryScene | None:
+    """The first edited scene after the last unedited one that came before the passage."""
+    scene = next((shot.scene for shot in before.shots.values() if shot.passage == gone), gone)
+    position_of = {key: position for position, key in enumerate(memory.scenes)}
+    earlier = before.scenes[: before.scenes.index(scene)] if scene in before.scenes else ()
+    start = next((position_of[key] + 1 for key in reversed(earlier) if key in position_of), 0)
+    return next((found for found in story.scenes[start:] if found in edited), None)

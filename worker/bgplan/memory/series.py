@@ -1,0 +1,146 @@
+"""What one episode's message means for the others, and how copies of a library come together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from bgplan import drawing
+from bgplan.memory.corrections.base import Correction, Layer
+from bgplan.memory.corrections.contexts import Corrected
+from bgplan.memory.corrections.looks import AboutTarget
+from bgplan.memory.images import rejected_images
+from bgplan.memory.library import Instalment, Library, in_force
+from bgplan.memory.overlay import corrected_library
+from bgplan.memory.timeline import as_corrected
+from bgplan.story.ids import ChangeId, SetId
+from bgplan.story.images import BackgroundImage
+from bgplan.story.sets import Building, Set
+from bgplan.story.states import Change
+
+
+def out_of_date(before: Library, after: Library, episode_id: str) -> dict[str, str]:
+    """The other episodes whose images may have changed by what this one did, in story order, each with the cause.
+
+    A room, side or image that it only added is no such change. Planning an episode again changes no set and no
+    correction, so it can put only later episodes out of date, and replanning ends.
+    """
+    corrections = [found for name, found in after.corrections.items() if before.corrections.get(name) != found]
+    redesigned = {
+        name
+        for name, now in after.sets.items()
+        if (was := before.sets.get(name)) and now is not was and now.appearance != was.appearance
+    }
+    was, now = before.instalments.get(episode_id), after.instalments.get(episode_id)
+    if not (corrections or redesigned or _effect(was) != _effect(now)):
+        return {}
+    corrected = corrected_library(after)
+    corrected_sets = set(_reached(corrections, before, after, corrected))
+    causes = {}
+    for instalment, entering in _enterings(after, corrected):
+        if not corrected_sets.isdisjoint(instalment.sets):
+            causes[instalment.episode_id] = f"The corrections of a set were changed in episode {episode_id}."
+        elif not redesigned.isdisjoint(instalment.sets):
+            causes[instalment.episode_id] = f"Episode {episode_id} describes one of the sets anew."
+        elif entering != instalment.entering:
+            causes[instalment.episode_id] = f"Episode {episode_id} leaves one of the sets in another condition."
+    causes.pop(episode_id, None)
+    return causes
+
+
+def without_episode(library: Library, episode_id: str) -> tuple[Library, Mapping[str, str]]:
+    """Its changes go. Its sets, images and corrections are the series', and stay."""
+    left = replace(
+        library, instalments={name: kept for name, kept in library.instalments.items() if name != episode_id}
+    )
+    return left, out_of_date(library, left, episode_id)
+
+
+def merged(first: Library, second: Library) -> Library:
+    """All that either holds, under the first one's name. The newer version of an entry wins, or else the first's."""
+    sets = {**second.sets, **first.sets}
+    sets |= {name: _merged_set(first.sets[name], second.sets[name]) for name in first.sets.keys() & second.sets.keys()}
+    shared = first.buildings.keys() & second.buildings.keys()
+    buildings = {**second.buildings, **first.buildings}
+    buildings |= {name: _merged_building(first.buildings[name], second.buildings[name]) for name in shared}
+    withdrawn = {name: correction for name, correction in second.corrections.items() if correction.withdrawn}
+    newer = {
+        name: instalment
+        for name, instalment in second.instalments.items()
+        if name not in first.instalments or instalment.order > first.instalments[name].order
+    }
+    return Library(
+        first.series,
+        sets,
+        buildings,
+        images={**second.images, **first.images},
+        corrections={**second.corrections, **first.corrections, **withdrawn},
+        instalments={**first.instalments, **newer},
+        is_whole=first.is_whole or second.is_whole,
+    )
+
+
+def _effect(instalment: Instalment | None) -> object:
+    """On later episodes. Where the episode stands also decides which earlier ones reach it."""
+    if instalment is None or not instalment.changes:
+        return None
+    return instalment.position, [
+        (change.id, change.set, change.condition, change.ends) for change in instalment.changes
+    ]
+
+
+def _enterings(library: Library, corrected: Corrected) -> Iterator[tuple[Instalment, frozenset[ChangeId]]]:
+    """Each episode in story order, with the changes that its sets now enter with."""
+    showing: list[Change] = []
+    for instalment in library.in_story_order():
+        played = set(instalment.sets)
+        yield instalment, frozenset(change.id for change in showing if change.set in played)
+        if instalment.changes:
+            so_far = [*(replace(change, ends=()) for change in showing), *as_corrected(instalment.changes, corrected)]
+            showing = list(in_force(so_far).values())
+
+
+def _reached(
+    corrections: Iterable[Correction], before: Library, after: Library, corrected: Corrected
+) -> Iterator[SetId]:
+    """The sets that these are about; all the rooms, for one that is about a building; and what was drawn from them."""
+    named = {name for correction in corrections for name in correction.sets}
+    if not named:
+        return
+    yield from named
+    yield from map(corrected.survivor, named)
+    earlier = corrected_library(before)
+    of_buildings = [
+        name
+        for correction in corrections
+        if correction.layer == Layer.STRUCTURE
+        or (isinstance(correction, AboutTarget) and correction.target.is_floor_plan)
+        for name in correction.sets
+    ]
+    for view in (earlier, corrected) if of_buildings else ():
+        buildings = set(map(view.building_of, of_buildings))
+        yield from (room.id for room in view.sets.values() if room.building in buildings)
+    images = after.images.values()
+    for fingerprint in rejected_images(earlier, images) ^ rejected_images(corrected, images):
+        if isinstance(image := after.images.get(fingerprint), BackgroundImage):
+            yield image.background.state.set
+
+
+def _merged_set(first: Set, second: Set) -> Set:
+    if first == second:
+        return first
+    # Any episode adds labels and doors, so the copy with the most edits need not have the latest design.
+    older, newer = sorted((second, first), key=lambda copy: (copy.design_version, copy.version))
+    labels = {label.key: label for label in (*older.labels, *newer.labels)} if newer.labels else {}
+    return replace(
+        newer,
+        labels=tuple(labels.values()),
+        doors={**older.doors, **newer.doors},
+        conditions={**older.conditions, **newer.conditions},
+        version=max(first.version, second.version),
+    )
+
+
+def _merged_building(first: Building, second: Building) -> Building:
+    newer, older = (second, first) if second.version > first.version else (first, second)
+    if newer == older:
+        return first
+    return replace(newer, look=newer.look or older.look, layout=drawing.merged_layouts(newer.layout, older.layout))

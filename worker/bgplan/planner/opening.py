@@ -1,0 +1,84 @@
+"""All that happens before a judge is asked: the refusals, reading the corrections, and recall."""
+
+from dataclasses import dataclass, replace
+
+from bgplan.failures import EpisodeFailed
+from bgplan.memory.corrections.pins import pin_problems
+from bgplan.memory.corrections.reading import Amendment, refusal
+from bgplan.memory.keys import text_hash
+from bgplan.memory.library import Library, PlanOrder
+from bgplan.memory.overlay import amended
+from bgplan.memory.recall import Known, Occasion, Questions, recall
+from bgplan.memory.record import Memory
+from bgplan.memory.reviewing import amendment_for
+from bgplan.memory.series import merged
+from bgplan.messages.dead_letter import Problem
+from bgplan.messages.episode import Episode
+from bgplan.messages.plan import JudgeName
+from bgplan.planner.request import Request, refuse_misplaced
+from bgplan.story.index import Story
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    known: Known
+    questions: Questions
+    library: Library  # as the message found it
+    amendment: Amendment
+    order: PlanOrder  # of the plan to come
+    is_carried: bool  # the judgements of an earlier plan stand
+
+
+def opening_of(request: Request, judge: JudgeName) -> Opening:
+    """Raises EpisodeFailed for whatever is refused without planning."""
+    refuse_misplaced(request)
+    episode, latest, story = request.episode, request.latest, checked_story(request.episode)
+    library, occasion = _one_library(request)
+    memory = latest.memory if latest else Memory(episode.episode_id, library.series, judge)
+    amendment = _amendment(request, story, library)
+    amended_known = amended(Known(story, library, memory), amendment)
+
+    is_same_text = memory.is_made_from(episode) or memory.text == text_hash(episode)
+    is_revision = not (request.cause or (request.corrections and is_same_text))
+    # A correction changes only what it names, so the plan stays that of the judge that made it.
+    shown = {place.key for place in memory.places.values() if place.shots}
+    takes_judge = (is_revision and not request.corrections) or (
+        bool(amendment.rejudged) and amendment.rejudged >= shown
+    )
+    is_afresh = takes_judge and memory.judge != judge
+    memory = replace(amended_known.memory, judge=judge if takes_judge else memory.judge)
+    rejudged = frozenset(place.key for place in memory.places.values()) if is_afresh else amendment.rejudged
+    occasion = replace(occasion, is_revision=is_revision, rejudged=rejudged)
+    known, questions = recall(story, amended_known.library, memory, occasion)
+
+    amendments = (order.amendment for order in (memory.order, request.forgotten) if order)
+    order = PlanOrder(episode.revision, max(amendments) + 1)
+    return Opening(known, questions, library, amendment, order, latest is not None and not is_afresh)
+
+
+def checked_story(episode: Episode) -> Story:
+    story = Story(episode)
+    if problems := pin_problems(story):
+        raise EpisodeFailed("invalid_episode", "input", problems)
+    story.names  # noqa: B018 - scans the whole script, so it is done here and not on the event loop
+    return story
+
+
+def _one_library(request: Request) -> tuple[Library, Occasion]:
+    """If the episode brings a copy of its own, some of its sets may turn out to be the series'."""
+    library, own = request.library, request.lone_library
+    if own is None:
+        return library, Occasion()
+    arrived = library.instalments.keys() - own.instalments.keys()
+    strangers = frozenset(library.sets.keys() - own.sets.keys())
+    whole = merged(replace(own, series=library.series), library)
+    return whole, Occasion(strangers=strangers, asks_about_strangers=bool(arrived))
+
+
+def _amendment(request: Request, story: Story, library: Library) -> Amendment:
+    message, latest = request.corrections, request.latest
+    if message is None or (latest and latest.memory.has_handled(message)):
+        return Amendment()
+    if latest is None:
+        raise refusal([Problem(path="$.based_on", message="is a plan that bgplan did not make, and can't correct")])
+    return amendment_for(message, latest.plan, story, library, latest.memory)
