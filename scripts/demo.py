@@ -2,16 +2,17 @@
 
 import argparse
 import os
+import shlex
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from json import JSONDecodeError, loads
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from rich.console import Console
 
@@ -46,32 +47,45 @@ def demo(episodes: list[Path], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     log = out / "worker.log"
     log.unlink(missing_ok=True)
+    # One for each judge, since a store answers an episode that it has planned with the plan that it has.
+    store_url = f"sqlite:///{quote(str(out.absolute()))}/{settings.judge}.sqlite3"
 
     say("Starting a throwaway RabbitMQ (the first run installs it into .tools/)")
-    with RabbitNode() as node, tempfile.TemporaryDirectory(prefix="bgplan-demo-") as store:
+    with RabbitNode() as node:
         env = environment(
             judge=settings.judge,
             amqp_url=node.url,
             prefix=PREFIX,
-            store_url=f"sqlite:///{store}/store.sqlite",
+            store_url=store_url,
             series_wait_seconds=1,  # No other episode is coming.
             http_port=0,
             log_level="info",
         )
         say(f"Starting a worker, which logs to {log}")
         with Daemon([*BGPLAN, "worker"], log, env) as worker, BrokerClient(node.url, PREFIX) as broker:
+            drawn_for: dict[str, str] = {}  # by fingerprint, the first episode to ask for it
             for episode in episodes:
                 logged = log.stat().st_size
                 submit(episode, env)
-                show_and_save(episode, await_plan(broker, worker, logged), out)
+                body = await_plan(episode, broker, worker, logged)
+                plan = Plan.model_validate_json(body)
+                show_plan(console, plan, drawn_for)
+                save(episode, body, plan, out)
+                drawn_for = {job.fingerprint: plan.episode_id for job in plan.render_jobs} | drawn_for
             worker.stop()
+    say("\nTo review and correct these plans in a browser, run:")
+    say(review_command(store_url, settings.judge))
 
 
-def show_and_save(episode: Path, body: bytes, out: Path) -> None:
+def review_command(store_url: str, judge: str) -> str:
+    script = Path(sys.executable).with_name("bgplan")
+    command = [str(script)] if script.exists() else BGPLAN
+    return f"BGPLAN_STORE_URL={shlex.quote(store_url)} BGPLAN_JUDGE={judge} {shlex.join(command)} review --no-broker"
+
+
+def save(episode: Path, body: bytes, plan: Plan, out: Path) -> None:
     saved = out / f"{episode.stem}.plan.json"
     saved.write_bytes(body)
-    plan = Plan.model_validate_json(body)
-    show_plan(console, plan)
     say(f"Took the plan from {PREFIX}.plans and saved it as {saved}")
     page = out / f"{episode.stem}.html"
     page.write_bytes(report_page(Story(read_episode(episode.read_bytes())), plan))
@@ -104,7 +118,17 @@ def submit(episode: Path, env: dict[str, str]) -> None:
     say(f"\nSubmitted {episode} to {PREFIX}.episodes")
 
 
-def await_plan(broker: BrokerClient, worker: Daemon, logged_bytes: int) -> bytes:
+def await_plan(episode: Path, broker: BrokerClient, worker: Daemon, logged_bytes: int) -> bytes:
+    """An episode may have others of its series planned again, whose plans come on the same queue."""
+    while True:
+        body = next_plan(broker, worker, logged_bytes)
+        planned = loads(body)["episode_id"]
+        if planned == read_episode(episode.read_bytes()).episode_id:
+            return body
+        say(f"  {planned} was planned again, because its series changed")
+
+
+def next_plan(broker: BrokerClient, worker: Daemon, logged_bytes: int) -> bytes:
     """Needs no deadline: the worker's deadlines end every episode as a plan, a dead letter or a pause."""
     seen = 0
     while not (plan := broker.get("plans")):
@@ -145,7 +169,7 @@ def say(line: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("episodes", type=Path, nargs="+")
-    parser.add_argument("--out", type=Path, default=Path("out"), help="folder for the plans, their reports and the log")
+    parser.add_argument("--out", type=Path, default=Path("out"), help="folder for the plans, reports, store and log")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -1,13 +1,13 @@
 """A plan as the demo prints it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from bgplan.memory.library import carried_by
+from bgplan.messages.arrangement import SPOTS, Arrangement
 from bgplan.messages.documents import ChainBackground
 from bgplan.messages.plan import Plan
 from bgplan.review.summary import summary_lines
@@ -15,9 +15,10 @@ from bgplan.review.summary import summary_lines
 _JOB_NAMES = {"floor_plan": "Floor plans", "chain_bg": "Backgrounds", "shot": "Shots"}
 
 
-def show_plan(console: Console, plan: Plan) -> None:
+def show_plan(console: Console, plan: Plan, drawn_for: Mapping[str, str]) -> None:
+    """`drawn_for` has, by fingerprint, the episode that each earlier image was made for."""
     console.print()
-    for table in (_buildings(plan), _backgrounds(plan), _waves(plan)):
+    for table in (_buildings(plan), _rooms(plan), _changes(plan), _backgrounds(plan, drawn_for), _waves(plan)):
         if table.row_count:
             console.print(table)
     console.print("\n".join(summary_lines(plan)) + "\n", soft_wrap=True)
@@ -38,16 +39,37 @@ def _buildings(plan: Plan) -> Table:
     return table
 
 
-def _backgrounds(plan: Plan) -> Table:
+def _rooms(plan: Plan) -> Table:
+    rows = (
+        (room.name, "\n".join(f"{spot}: {', '.join(names)}" for spot, names in _things(room.arrangement) if names))
+        for room in plan.sets
+        if room.arrangement
+    )
+    return _table("Rooms, as the floor plans show them", ("Set", "What stands where"), rows, apart=True)
+
+
+def _things(arrangement: Arrangement) -> list[tuple[str, list[str]]]:
+    return [(spot, [thing.name for thing in arrangement.at(spot)]) for spot in SPOTS]
+
+
+def _changes(plan: Plan) -> Table:
+    names = {room.id: room.name for room in plan.sets}
+    dated = [(change.episode_id, change) for change in plan.earlier_changes]
+    rows = (
+        (when, names.get(change.set_id, ""), change.text, change.quote)
+        for when, change in [*dated, *((f"scene {change.scene_index}", change) for change in plan.changes)]
+    )
+    return _table("What the story does to its sets", ("Since", "Set", "Change", "The script says"), rows, apart=True)
+
+
+def _backgrounds(plan: Plan, drawn_for: Mapping[str, str]) -> Table:
     """Locations that share a state share an image, which gets one row."""
-    jobs, names = {job.id: job for job in plan.render_jobs}, {one.id: one.name for one in plan.sets}
+    jobs, names = {job.id: job for job in plan.render_jobs}, {room.id: room.name for room in plan.sets}
     backgrounds = {background.id: background for background in plan.plan.chain_bg_groups}
     sharing: defaultdict[str, list[ChainBackground]] = defaultdict(list)
     for name in plan.plan.chain_bg_order:
         sharing[jobs[name].fingerprint].append(backgrounds[name])
-    numbers = {one.id: number for number, shared in enumerate(sharing.values(), 1) for one in shared}
-    earlier = carried.followed.library.drawings if (carried := carried_by(plan)) else []
-    drawn_for = {drawing.fingerprint: drawing.episode_id for drawing in earlier}
+    numbers = {entry.id: number for number, shared in enumerate(sharing.values(), 1) for entry in shared}
 
     def origin(background: ChainBackground) -> str:
         job = jobs[background.id]
@@ -58,10 +80,14 @@ def _backgrounds(plan: Plan) -> Table:
         return f"new, from {' and '.join(sources)}" if sources else "new"
 
     rows = (
-        (number, first.id, names[first.set_id], sum(len(one.shot_ids) for one in (first, *rest)), origin(first))
+        (number, first.id, names[first.set_id], first.side or "", sum(map(_shot_count, (first, *rest))), origin(first))
         for number, (first, *rest) in enumerate(sharing.values(), 1)
     )
-    return _table("Backgrounds, in render order", ("#", "Id", "Set", "Shots", "Image"), rows)
+    return _table("Backgrounds, in render order", ("#", "Id", "Set", "Side", "Shots", "Image"), rows)
+
+
+def _shot_count(background: ChainBackground) -> int:
+    return len(background.shot_ids)
 
 
 def _waves(plan: Plan) -> Table:
