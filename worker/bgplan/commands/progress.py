@@ -8,7 +8,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 
 from bgplan.messages.plan import STAGES
-from bgplan.planner.episode import Progress
+from bgplan.planner.planner import Progress
 from bgplan.review.summary import counted
 
 
