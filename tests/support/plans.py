@@ -6,17 +6,35 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from bgplan.judges.protocol import Failure, Verdict
+from bgplan.memory import stored
+from bgplan.memory.library import Library, series_key
+from bgplan.messages.arrangement import Arrangement, Thing
 from bgplan.messages.corrections import Corrections
 from bgplan.messages.episode import Episode, shot_id
-from bgplan.messages.plan import Plan
-from bgplan.planner.episode import Planner
-from bgplan.planning.answers import Connections, Place, Scenery
+from bgplan.messages.plan import Plan, Provenance
+from bgplan.planner.episode import planned
+from bgplan.planner.files import request_from_plans
+from bgplan.planner.request import Latest, Request, is_answered
+from bgplan.planning.answers import Connections, NewSet, Place, Scenery
 from bgplan.planning.links import ClaimedLink
-from bgplan.planning.sets import NORMAL, Condition, Set, State, View
-from bgplan.settings import Settings
 from bgplan.story.index import Story
+from bgplan.story.states import Change, Condition, Staging, View
 
 DOOR_QUOTE = "walks through the door"
+FURNISHED = Arrangement(
+    front=(Thing(kind="window", name="bay window"),),
+    right=(Thing(kind="shelf", name="bookcase"),),
+    back=(Thing(kind="door", name="plank door"), Thing(kind="hung", name="wall clock")),
+    left=(Thing(kind="tall", name="tiled stove"),),
+    middle=(Thing(kind="table", name="long table"),),
+)
+# A scene or shot that holds one of these sentences has that change: its name, whether it is large and lasts, its text.
+FIRE, FLOOD, REPAIR, BREAKAGE = "Fire guts the room.", "Water fills the room.", "All is mended.", "The jar breaks."
+_EVENTS = {
+    FIRE: ("burnt", True, "The bench is burnt."),
+    FLOOD: ("flooded", True, "The bench is flooded."),
+    BREAKAGE: ("broken_jar", False, "Broken jar on the floor"),
+}
 
 
 def episode_of(*scenes, **fields):
@@ -50,6 +68,15 @@ def in_series(number, *scenes, **fields):
     return episode_of(*scenes, episode_id=f"e{number}", continuity={"series": "mill", "episode": number}) | fields
 
 
+def telling(episode, index, sentence):
+    """A copy in which that scene ends with the sentence. What it tells shows after the scene's last shot."""
+    scenes = [
+        scene | {"text": f"{scene['text']} {sentence}"} if scene["scene_index"] == index else scene
+        for scene in episode["scenes"]
+    ]
+    return episode | {"scenes": scenes}
+
+
 def story_of(episode):
     return Story(Episode.model_validate(episode))
 
@@ -72,10 +99,11 @@ class Told:
     names: tuple = ()
     name: str = "room"
     look: str = "A bare room with a bench. One tall window."
-    conditions: dict = field(default_factory=dict)  # by shot, or by scene as in "S2"
+    arrangement: Arrangement | None = None  # of every set that is to be arranged
+    sides: dict = field(default_factory=dict)  # by shot
+    passing: dict = field(default_factory=dict)  # a condition's name, by shot or by scene as in "S2"
     times: dict = field(default_factory=dict)  # by scene; else its heading's
     elsewhere: dict = field(default_factory=dict)  # by shot: another location, or the name of a set that has none
-    left: dict = field(default_factory=dict)  # by location; else its last shot's condition
     views: dict = field(default_factory=dict)  # by shot
     failing: dict = field(default_factory=dict)  # by question: the ids that get no answer
     asked: dict = field(default_factory=dict)  # by question: the ids that it was asked about
@@ -119,26 +147,33 @@ class _ToldJudge:
         return Verdict(Connections(tuple(map(tuple, groups)), tuple(told.links), told.names), failed)
 
     async def states(self, brief):
-        told, judged, scenery = self.told, brief.judged, Scenery()
-        answered, failed = self._answered(
-            "states", [at.id for at in self.story.shots.values() if at.location in brief.locations]
-        )
+        told, known = self.told, brief.known
+        asked = [shot.id for shot in self.story.shots.values() if shot.location in brief.locations]
+        (answered, failed), stagings, new_sets = self._answered("states", asked), {}, {}
         for shot in map(self.story.shots.get, answered):
-            where = told.elsewhere.get(shot.id, shot.location)
-            home = judged.main_set(where if where in judged.main_sets else shot.location)
-            name, is_main = f"set_{where}_{home.id[4:]}", where in judged.main_sets
-            blank = Set(
-                home.id if is_main else name, home.name if is_main else where, home.indoor, home.building, told.look
+            where, home = told.elsewhere.get(shot.id, shot.location), known.main_set(shot.location)
+            name = known.main_sets.get(where, where)
+            if name not in known.sets:
+                new_sets[name] = NewSet(where, home.indoor, home.building)
+            passing = told.passing.get(shot.id) or told.passing.get(shot.scene.id)
+            time = told.times.get(shot.scene.id, shot.scene.time)
+            stagings[shot.id] = Staging(
+                name,
+                time,
+                told.sides.get(shot.id),
+                f"Light of the {time}.",
+                passing and Condition(f"The bench is {passing}.", passing, "변화"),
+                shows=() if shot.scene.cutaway else None,
             )
-            one = scenery.sets.setdefault(blank.id, blank)
-            condition = (
-                told.conditions.get(shot.id) or told.conditions.get(shot.scene.id) or brief.entered.get(one.id, NORMAL)
-            )
-            state = scenery.states[shot.id] = State(one.id, told.times.get(shot.scene.id, shot.scene.time), condition)
-            one.left, one.lights[state.key] = told.left.get(shot.location, condition), f"Light of the {state.time}."
-            if condition != NORMAL:
-                one.conditions[condition] = Condition(f"The bench is {condition}.", "변화")
-            scenery.buildings[one.building] = "Old brick."
+        shown = {staging.set for staging in stagings.values()}
+        scenery = Scenery(
+            building_looks={known.sets[name].building: "Old brick." for name in shown if name in known.sets},
+            new_sets=new_sets,
+            looks=dict.fromkeys(shown & {*brief.to_design, *new_sets}, told.look),
+            arrangements=dict.fromkeys({*brief.to_arrange, *new_sets} if told.arrangement else (), told.arrangement),
+            stagings=stagings,
+            changes=tuple(changes_told(self.story, brief)),
+        )
         return Verdict(scenery, failed)
 
     async def shots(self, shots):
@@ -146,28 +181,108 @@ class _ToldJudge:
         return Verdict({shot: self.told.views.get(shot, View(people="the porter")) for shot in answered}, failed)
 
 
-class _ToldPlanner(Planner):
-    def __init__(self, told):
-        super().__init__(Settings(judge="rules", store_url="none", max_defaulted=1))
-        self._told = told
+def changes_told(story, brief):
+    """One for each of the sentences above. A repair ends all that is in force."""
+    in_force = {name: [change.id for change in changes] for name, changes in brief.entering.items()}
+    for scene in story.scenes:
+        told = [(shot.location, shot.id, shot.description) for shot in story.shots_in[scene]]
+        told += [(location, None, scene.text) for location in scene.locations[:1]]
+        for location, shot, text in (entry for entry in told if entry[0] in brief.locations and not scene.cutaway):
+            name = brief.known.main_sets[location]
+            for quote in sorted(filter(text.__contains__, [*_EVENTS, REPAIR]), key=text.index):
+                made = f"{scene.id} {shot} {quote}"
+                if quote == REPAIR:
+                    yield Change(made, name, scene.index, shot, None, quote, True, True, tuple(in_force.pop(name, ())))
+                else:
+                    called, is_large, words = _EVENTS[quote]
+                    in_force.setdefault(name, []).append(made)
+                    yield Change(
+                        made, name, scene.index, shot, Condition(words, called, "변화"), quote, is_large, is_large
+                    )
 
-    def judge_for(self, recall, account):
-        return self._told.judge_for(recall.story)
 
-
-def plan_of(episode, previous=None, *, follows=None, corrections=None, based_on=None, judge=None, **told):
-    """As a consumer gets it: through JSON. `corrections` is a list, made on `based_on` or else `previous`."""
-    reviewed = based_on or previous
-
-    async def planned():
-        message = corrections and Corrections(
-            episode_id=reviewed.episode_id, based_on=reviewed.request_id, corrections=corrections
-        )
-        async with _ToldPlanner(judge or Told(**told)) as planner:
-            return await planner.plan(Episode.model_validate(episode), previous, follows=follows, corrections=message)
-
+def outcome_of(request, judge, judge_name="rules"):
+    work = planned(request, lambda story, _: judge.judge_for(story), lambda: Provenance(judge=judge_name), 1)
     with ThreadPoolExecutor(1) as thread:  # the caller may be on a loop of its own
-        return Plan.model_validate_json(thread.submit(asyncio.run, planned()).result().model_dump_json())
+        return thread.submit(asyncio.run, work).result()
+
+
+def as_received(plan):
+    return Plan.model_validate_json(plan.model_dump_json())
+
+
+def message_for(plan, corrections):
+    return Corrections(episode_id=plan.episode_id, based_on=plan.request_id, corrections=corrections)
+
+
+def plan_of(
+    episode, previous=None, *, follows=None, corrections=None, based_on=None, judge=None, judge_name="rules", **told
+):
+    """As `bgplan plan` makes it from files. `corrections` is a list, made on `based_on` or else `previous`."""
+    message = corrections and message_for(based_on or previous, corrections)
+    request = request_from_plans(Episode.model_validate(episode), previous, follows, message)
+    return as_received(outcome_of(request, judge or Told(**told), judge_name).plan)
+
+
+class Production:
+    """What workers and their store do with each message, replanning included. All passes through its stored form."""
+
+    def __init__(self, judge=None):
+        self.judge = judge or Told()
+        self.libraries, self.memories, self.texts = {}, {}, {}
+        self.plans = {}  # the latest of each episode
+        self.published = []
+        self.out_of_date = {}
+
+    def send(self, episode, judge=None, replan=True):
+        episode = Episode.model_validate(episode)
+        return self._handle(episode, episode, judge, replan)
+
+    def correct(self, episode_id, *corrections, based_on=None, judge=None, replan=True):
+        message = message_for(based_on or self.plans[episode_id], list(corrections))
+        return self._handle(self.texts[episode_id], message, judge, replan)
+
+    def replan(self, judge=None):
+        """Returns the episodes that it has gone through, in order."""
+        done = []
+        while self.out_of_date:
+            name = min(self.out_of_date, key=self._position)
+            self._keep(self._request(self.texts[name], cause=self.out_of_date.pop(name)), judge)
+            done.append(name)
+        return done
+
+    def library_of(self, episode_id):
+        return self.libraries[self.memories[episode_id].series]
+
+    def _position(self, name):
+        return self.library_of(name).instalments[name].position
+
+    def _handle(self, episode, message, judge, replan):
+        request = self._request(episode, corrections=None if message is episode else message)
+        if not (request.latest and is_answered(message, request.latest)):
+            self._keep(request, judge)
+            self.out_of_date.pop(episode.episode_id, None)
+        answer = self.plans[episode.episode_id]
+        if replan:
+            self.replan(judge)
+        return answer
+
+    def _request(self, episode, **fields):
+        name, key = episode.episode_id, series_key(episode)
+        latest = Latest(self.plans[name], self.memories[name]) if name in self.plans else None
+        lone = self.library_of(name) if latest and latest.memory.series != key else None
+        return Request(episode, self.libraries.get(key, Library(key)), latest, lone_library=lone, **fields)
+
+    def _keep(self, request, judge):
+        outcome, name = outcome_of(request, judge or self.judge), request.episode.episode_id
+        library = stored.with_entries(request.library, stored.changed_entries(request.library, outcome.library))
+        memory = stored.memory_from(stored.memory_json(outcome.memory))
+        assert (library, memory) == (outcome.library, outcome.memory), "the stored form loses something"
+        self.libraries[library.series], self.memories[name], self.texts[name] = library, memory, request.episode
+        self.out_of_date |= outcome.out_of_date
+        if outcome.is_new_plan:
+            self.plans[name] = as_received(outcome.plan)
+            self.published.append(self.plans[name])
 
 
 def job(plan, name):
@@ -182,6 +297,16 @@ def new_jobs(plan, *earlier):
     """The ids of the jobs whose images no earlier plan has made."""
     had = set().union(*map(images_in, earlier))
     return {job.id for job in plan.render_jobs if job.fingerprint not in had}
+
+
+def words_of(plan, shot):
+    """All that the image model is told of the set for that shot."""
+    told = [entry.description for entry in plan.plan.chain_bg_groups if shot in entry.shot_ids]
+    entry = next(
+        found for found in plan.dependency.dependencies if shot_id(found.scene_index, found.shot_index) == shot
+    )
+    kept = [element.label for reference in entry.location_refs for element in reference.keep_elements]
+    return " ".join([*told, job(plan, shot).setting, *kept])
 
 
 def sets_in(plan):

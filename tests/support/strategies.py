@@ -1,13 +1,15 @@
 """Hypothesis strategies for episodes, judges and pins."""
 
 from random import Random
+from typing import get_args
 
 from hypothesis import strategies as st
 
 from bgplan.judges.protocol import Failure, Verdict
-from bgplan.planning.answers import Connections, Place, Scenery
+from bgplan.messages.arrangement import SIDES, SPOTS, Arrangement, RoomSize, Thing, ThingKind
+from bgplan.planning.answers import Connections, NewSet, Place, Scenery
 from bgplan.planning.links import ClaimedLink
-from bgplan.planning.sets import Condition, Set, State, View
+from bgplan.story.states import Change, Condition, Staging, View
 from tests.support.answers import JUNK
 
 TIMES = ["day", "dusk", "night", "dawn", "none"]
@@ -89,35 +91,82 @@ class AnyJudge:
         return Verdict(Connections(buildings, tuple(links), (self._word(),)), failed)
 
     async def states(self, brief):
-        pick, judged, scenery = self.chance.choice, brief.judged, Scenery()
+        pick, known, new_sets = self.chance.choice, brief.known, {}
+        scenes = [scene for scene in self.story.scenes if set(scene.locations) & set(brief.locations)]
+        changes = self._changes(brief, scenes)
+        every_change = [change.id for change in (*brief.changes, *changes)]
 
-        def state(name):
+        def staging(name):
             shot = self.story.shots[name]
-            home = judged.main_set(shot.location)
-            others = [one for one in judged.sets.values() if one.building == home.building]
-            shown = pick([*[home] * 8, pick(others), Set(f"{home.id}_more", self._word(), False, home.building)])
-            one = scenery.sets.setdefault(
-                shown.id, Set(shown.id, shown.name, shown.indoor, shown.building, self._word())
+            home = known.main_set(shot.location)
+            shown = pick([*[home.id] * 10, pick(list(known.sets)), f"{home.id}_more"])
+            if shown not in known.sets:
+                new_sets[shown] = NewSet(self._word(), pick([True, False]), pick([home.building, None]))
+            return Staging(
+                shown,
+                pick([*[shot.scene.time] * 8, pick(TIMES)]),
+                pick([None, *SIDES]),
+                self._word(),
+                pick([*[None] * 8, Condition("Rain on the panes.", "rain"), Condition(self._word(), self._word())]),
+                pick([*[None] * 8, (), tuple(every_change[:1])]),
             )
-            made = State(
-                one.id, pick([*[shot.scene.time] * 8, pick(TIMES)]), pick([*["normal"] * 8, "burnt", self._word()])
-            )
-            one.lights[made.key], one.left = self._word(), made.condition
-            one.conditions[made.condition] = Condition(self._word(), self._word())
-            scenery.buildings[one.building] = self._word()
-            return made
 
-        verdict = self._verdict([at.id for at in self.story.shots.values() if at.location in brief.locations], state)
-        scenery.states = verdict.answer
+        verdict = self._verdict([at.id for at in self.story.shots.values() if at.location in brief.locations], staging)
+        designed = [*sorted(brief.to_design, key=list(known.sets).index), *new_sets]
+        arranged = [*sorted(brief.to_arrange, key=list(known.sets).index), *new_sets]
+        scenery = Scenery(
+            building_looks={known.main_set(location).building: self._word() for location in brief.locations},
+            new_sets=new_sets,
+            looks={name: self._word() for name in designed},
+            arrangements={name: self._arrangement([*known.sets, *new_sets]) for name in arranged if pick([1, 1, 0])},
+            stagings=verdict.answer,
+            changes=tuple(changes),
+        )
         return Verdict(scenery, verdict.failed)
+
+    def _changes(self, brief, scenes):
+        """Each has words of its own, so that a test can tell which one a shot shows."""
+        pick, changes = self.chance.choice, []
+        earlier = [change.id for change in (*brief.changes, *sum(brief.entering.values(), ()))]
+        for scene in (scene for scene in scenes for _ in range(pick([0, 0, 1, 2]))):
+            shots, mark = self.story.shots_in[scene], "".join(self.chance.choices("bcdfghjklmnpqrstvwxz", k=8))
+            location = pick([at for at in scene.locations if at in brief.locations])
+            quote = pick(
+                [scene.text[-20:], scene.text[:12], "never written", *(shot.description for shot in shots[:1])]
+            )
+            condition = pick([*[Condition(f"Cracked {mark} tiles", mark)] * 4, Condition(self._word(), mark), None])
+            changes.append(
+                Change(
+                    mark,
+                    brief.known.main_sets[location],
+                    scene.index,
+                    pick([None, *(shot.id for shot in shots)]),
+                    condition,
+                    quote,
+                    lasting=pick([True, False]),
+                    large=pick([True, False]),
+                    ends=tuple(name for name in earlier if self.chance.random() < 0.3),
+                )
+            )
+            earlier.append(mark)
+        return changes
+
+    def _arrangement(self, sets):
+        pick = self.chance.choice
+
+        def thing():
+            kind = pick(["door", pick(get_args(ThingKind))])
+            return Thing(kind=kind, name=self._word(), to=pick([None, "nowhere", pick(sets)]))
+
+        things = {spot: tuple(thing() for _ in range(pick([0, 1, 2, 7]))) for spot in SPOTS}
+        return Arrangement(size=pick(get_args(RoomSize)), storey=pick([1, 1, 2, -1]), **things)
 
     async def shots(self, shots):
         pick, ids = self.chance.choice, list(self.story.shots)
 
         def view(name):
             before = ids[: self.story.shots[name].position][-2:]
-            size, change = pick(["wide", "medium", "close"]), pick(["", "", "broken jar", self._word()])
-            return View(size, self._word(), (self._word(),), pick(["", *before]), change)
+            return View(pick(["wide", "medium", "close"]), self._word(), (self._word(),), pick(["", *before]))
 
         return self._verdict([shot.id for shot in shots], view)
 
@@ -148,3 +197,44 @@ def consistent_pins(draw, story):
                 {"shot": shot.id, "source": source.id, "ref_usage": draw(st.sampled_from(usages))}
             )
     return pins
+
+
+@st.composite
+def corrections(draw, plan):
+    """A few of any kind. They may well contradict each other."""
+
+    def some(ids, fewest):
+        enough = len(ids) >= fewest
+        return st.lists(st.sampled_from(ids), min_size=fewest, max_size=3, unique=True) if enough else st.nothing()
+
+    def any_of(ids):
+        return st.sampled_from(ids) if ids else st.nothing()
+
+    def correction(action, **fields):
+        return st.fixed_dictionaries({"do": st.just(action), **fields})
+
+    shots = [job.id for job in plan.render_jobs if job.kind == "shot"]
+    assets = [job.id for job in plan.render_jobs if job.kind != "shot"]
+    places = [member.loc_id for group in plan.classify.building_groups for member in group.members]
+    sets, changes = [found.id for found in plan.sets], [change.id for change in (*plan.changes, *plan.earlier_changes)]
+    shot, place, text = any_of(shots), any_of(places), st.sampled_from(["A low attic.", "Snow."])
+    furniture = st.sampled_from([{"front": [{"kind": "bed", "name": name}]} for name in ("cot", "bunk")])
+    options = [
+        *(correction(action, locations=some(places, 2)) for action in ("together", "apart", "same_set")),
+        correction("own_set", locations=some(places, 1)),
+        correction("alone", location=place),
+        correction("known_set", id=any_of(sets), value=st.none() | any_of(sets)),
+        correction("indoor", location=place, value=st.booleans()),
+        correction("same_state", shots=some(shots, 2)),
+        correction("time", shots=some(shots, 1), value=st.sampled_from(TIMES)),
+        correction("new_state", shots=some(shots, 1), text=text),
+        correction("reference", shot=shot, source=st.none() | shot, ref_usage=st.sampled_from(USAGES)),
+        correction("describe", id=any_of([*assets, *sets]), text=text),
+        correction("redo", id=any_of(assets) | shot),
+        correction("move", shots=some(shots, 1), id=any_of(sets)),
+        correction("dismiss", id=any_of(changes)),
+        correction("side", shots=some(shots, 1), value=st.sampled_from([None, *SIDES])),
+        correction("arrange", id=any_of(sets), arrangement=furniture),
+        correction("use_image", id=any_of(assets), value=st.integers(0, 2**60).map(lambda number: f"{number:064x}")),
+    ]
+    return draw(st.lists(st.one_of(options), min_size=1, max_size=3))

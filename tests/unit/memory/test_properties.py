@@ -6,8 +6,8 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from bgplan.failures import EpisodeFailed
-from bgplan.memory.conflicts import pin_problems
-from bgplan.planning.images import built_on
+from bgplan.memory.corrections.pins import pin_problems
+from bgplan.planning.stock import built_on
 from tests.support import strategies
 from tests.support.episodes import renumbered
 from tests.support.plans import (
@@ -20,6 +20,7 @@ from tests.support.plans import (
     references_in,
     states_in,
     story_of,
+    words_of,
 )
 
 episodes, judges, failing_judges = strategies.episodes(), strategies.judges(), strategies.judges(fails=True)
@@ -93,41 +94,7 @@ def test_permuting_ids_changes_no_fingerprint_with_or_without_a_previous_plan(ep
         assert images_in(plan_of(renumbered(episode), judge=twin)) == images_in(plan)
 
 
-@st.composite
-def corrections(draw, plan):
-    def some(ids, fewest):
-        return (
-            st.lists(st.sampled_from(ids), min_size=fewest, max_size=3, unique=True)
-            if len(ids) >= fewest
-            else st.nothing()
-        )
-
-    def correction(action, **fields):
-        return st.fixed_dictionaries({"do": st.just(action), **fields})
-
-    shots, places = list(states_in(plan)), [place for group in groups_in(plan) for place in group]
-    assets = [job.id for job in plan.render_jobs if job.kind != "shot"]
-    shot, place, text = st.sampled_from(shots), st.sampled_from(places), st.sampled_from(["A low attic.", "Snow."])
-    options = [
-        *(correction(action, locations=some(places, 2)) for action in ("together", "apart", "same_set")),
-        correction("own_set", locations=some(places, 1)),
-        correction("alone", location=place),
-        correction("indoor", location=place, value=st.booleans()),
-        correction("same_state", shots=some(shots, 2)),
-        correction("time", shots=some(shots, 1), value=st.sampled_from(strategies.TIMES)),
-        correction("new_state", shots=some(shots, 1), text=text),
-        correction("reference", shot=shot, source=st.none() | shot, ref_usage=st.sampled_from(strategies.USAGES)),
-        correction("describe", id=st.sampled_from([*assets, *(one.id for one in plan.sets)]), text=text),
-        correction("redo", id=st.sampled_from([*assets, *shots])),
-    ]
-    return draw(st.lists(st.one_of(options), min_size=1, max_size=3))
-
-
-def words_of(shot, plan):
-    return shot.setting or next(at.description for at in plan.plan.chain_bg_groups if shot.id in at.shot_ids)
-
-
-def is_honoured(correction, plan):
+def is_honoured(correction, message, plan):
     group_of = {place: number for number, group in enumerate(groups_in(plan)) for place in group}
     groups = [group_of[place] for place in correction.get("locations", ())]
     shots = [job(plan, shot) for shot in correction.get("shots", ())]
@@ -142,8 +109,12 @@ def is_honoured(correction, plan):
         "same_state": lambda: len({shot.state for shot in shots}) == 1,
         "time": lambda: {shot.time for shot in shots} == {correction["value"]},
         "new_state": lambda: (
-            len({shot.state for shot in shots}) == 1 and correction["text"] in words_of(shots[0], plan)
+            len({shot.state for shot in shots}) == 1 and correction["text"] in words_of(plan, shots[0].id)
         ),
+        "move": lambda: {shot.set_id for shot in shots} == {correction["id"]} or len(message) > 1,
+        "side": lambda: {shot.side for shot in shots} == {correction["value"]} or len(message) > 1,
+        "dismiss": lambda: correction["id"] not in [change.id for change in plan.changes],
+        "use_image": lambda: correction["value"] in images_in(plan) or len(message) > 1,
         "reference": lambda: (
             references_in(plan)[correction["shot"]]
             == (correction["source"] and (correction["source"], correction["ref_usage"]))
@@ -181,7 +152,7 @@ def within_reach(message, *plans):
 def test_any_consistent_corrections_are_honoured_change_nothing_else_and_can_be_withdrawn(episode, judge, data):
     first = plan_of(episode, judge=judge)
     assume(first.render_jobs)
-    message = data.draw(corrections(first))
+    message = data.draw(strategies.corrections(first))
     try:
         second = plan_of(episode, first, corrections=message, judge=judge)
     except EpisodeFailed as failure:
@@ -189,7 +160,7 @@ def test_any_consistent_corrections_are_honoured_change_nothing_else_and_can_be_
             assume(False)
         raise
 
-    assert all(is_honoured(correction, second) for correction in message)
+    assert all(is_honoured(correction, message, second) for correction in message)
     assert new_jobs(second, first) <= within_reach(message, first, second)
     undone = plan_of(
         episode, second, corrections=[{"do": "withdraw", "id": at.id} for at in second.corrections], judge=judge
