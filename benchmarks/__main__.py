@@ -29,6 +29,7 @@ _SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "stall": scaling.stall_rows,
     "carry-over": revisions.image_rows,
     "series": series.rows,
+    "replanning": series.replanning_rows,
 }
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "episodes" / "english.json"
 _TARGET_SHOTS = 250

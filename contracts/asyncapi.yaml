@@ -49,6 +49,7 @@ channels:
     messages:
       episode: {$ref: "#/components/messages/episode"}
       corrections: {$ref: "#/components/messages/corrections"}
+      replan: {$ref: "#/components/messages/replan"}
     bindings:
       amqp:
         is: queue
@@ -102,7 +103,8 @@ operations:
     channel: {$ref: "#/channels/episodeCorrected"}
     description: |
       Publish as an episode. The outcome is a plan with the same revision and a higher amendment, or a dead letter whose
-      `message` is `corrections`. A repeat is applied once, and publishes the episode's latest plan again.
+      `message` is `corrections`. A repeat is applied once, and publishes the episode's latest plan again. Other
+      episodes of the series get new plans too, if the corrections alter their images.
     bindings:
       amqp: {deliveryMode: 2, mandatory: true, priority: 9, bindingVersion: 0.3.0}
   consumeEpisode:
@@ -111,12 +113,24 @@ operations:
     description: An episode is acked only once the broker has confirmed its plan, its dead letter or the copy that waits.
     bindings:
       amqp: {ack: true, bindingVersion: 0.3.0}
+  requestReplan:
+    action: send
+    channel: {$ref: "#/channels/episodes"}
+    messages:
+      - $ref: "#/channels/episodes/messages/replan"
+    description: |
+      When a message alters what other episodes of its series show, workers ask each other to plan those again, one at
+      a time and in story order. The outcome is a plan with the same revision, a higher amendment and the notice
+      `series_changed`; or nothing, if no image changes; or a dead letter whose `message` is `replan`.
+    bindings:
+      amqp: {deliveryMode: 2, mandatory: true, priority: 9, bindingVersion: 0.3.0}
   publishPlan:
     action: send
     channel: {$ref: "#/channels/plans"}
     description: |
-      At least once and in no set order, through the default exchange. Drop a plan whose (revision, amendment) is lower
-      than the one that you hold for its episode_id, or whose request_id you have finished.
+      At least once and in no set order, through the default exchange, and only after the store has kept it. Drop a
+      plan whose (revision, amendment) is lower than the one that you hold for its episode_id, or whose request_id you
+      have finished. An episode of a series can get a new plan although nobody has sent it again.
     bindings:
       amqp: {deliveryMode: 2, mandatory: true, bindingVersion: 0.3.0}
   publishDeadLetter:
@@ -180,6 +194,18 @@ components:
       payload:
         schemaFormat: application/schema+json;version=draft-07
         schema: {$ref: ./corrections.schema.json}
+    replan:
+      name: Replan
+      summary: A worker's request to plan an episode again. Producers don't send it.
+      correlationId: {$ref: "#/components/correlationIds/property"}
+      x-amqp-properties:
+        delivery_mode: 2, persistent.
+        priority: 9, to go ahead of the backlog on RabbitMQ 4.
+        correlation_id: That of the message which changed the series, where the worker knows it.
+      headers: *work
+      payload:
+        schemaFormat: application/schema+json;version=draft-07
+        schema: {$ref: ./replan.schema.json}
     plan:
       name: PlanReady
       summary: All that is needed to render one revision of an episode. At most 16 MiB.
@@ -188,14 +214,14 @@ components:
         content_type: application/json, in UTF-8.
         delivery_mode: 2, persistent.
         message_id: The plan's request_id.
-        correlation_id: The episode's, if it had one.
+        correlation_id: That of the message which caused the plan, if it had one.
       headers: {$ref: "#/components/schemas/trace"}
       payload:
         schemaFormat: application/schema+json;version=draft-07
         schema: {$ref: ./plan_ready.schema.json}
     deadLetter:
       name: DeadLetter
-      summary: An episode or corrections that got no plan, and why.
+      summary: An episode, corrections or a request to replan that got no plan, and why.
       correlationId: {$ref: "#/components/correlationIds/property"}
       x-amqp-properties:
         content_type: application/json, in UTF-8.

@@ -13,6 +13,7 @@ from bgplan.messages.documents import ClassifyDocument, DependencyDocument, Plan
 from bgplan.messages.episode import Episode
 from bgplan.messages.limits import MAX_DEPTH, MAX_EPISODE_BYTES, MAX_SHOTS
 from bgplan.messages.plan import Plan, Provenance
+from bgplan.messages.replan import Replan
 
 FOLDER = Path(__file__).parent.parent / "contracts"
 
@@ -20,6 +21,7 @@ FOLDER = Path(__file__).parent.parent / "contracts"
 CONTRACTS: dict[str, tuple[str, type[BaseModel], JsonSchemaMode]] = {
     "episode_ready": ("Episode ready", Episode, "validation"),
     "corrections": ("Corrections", Corrections, "validation"),
+    "replan": ("Replan", Replan, "validation"),
     "plan_ready": ("Plan ready", Plan, "serialization"),
     "dead_letter": ("Dead letter", DeadLetter, "serialization"),
     "classify": ("Classify document", ClassifyDocument, "serialization"),
@@ -85,7 +87,7 @@ def contract(name: str) -> str:
             for action, fields in REQUIRED_FIELDS.items()
             if fields
         ]
-    for name_of_part, part in {model.__name__: schema, **schema["$defs"]}.items():
+    for name_of_part, part in {model.__name__: schema, **schema.get("$defs", {})}.items():
         if mode == "serialization" and name_of_part in OPTIONAL:
             part["required"] = [field for field in part["required"] if field not in OPTIONAL[name_of_part]]
     if model is DeadLetter:

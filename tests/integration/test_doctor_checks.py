@@ -3,13 +3,16 @@
 import socket
 
 import pytest
+from sqlalchemy import select
 from yarl import URL
 
 from bgplan.doctor.broker import check_broker
 from bgplan.doctor.store import check_store
 from bgplan.settings import Settings
+from bgplan.store import schema
 from tests.support.broker_client import BrokerClient
 from tests.support.ports import reserve_port
+from tests.support.stores import execute
 
 
 @pytest.fixture
@@ -88,7 +91,9 @@ async def test_an_alarm_and_missing_permissions_are_found(own_node):
 async def test_a_store_that_cannot_be_written_gets_the_remedy_for_its_kind(tmp_path):
     (tmp_path / "file").touch()
     assert "writable" in unwell(await check_store(Settings(store_url=f"sqlite:///{tmp_path}/file/store")))[0]
-    assert "Redis runs" in unwell(await check_store(Settings(store_url=f"redis://127.0.0.1:{reserve_port()}")))[0]
+    assert (
+        "server runs" in unwell(await check_store(Settings(store_url=f"postgresql://127.0.0.1:{reserve_port()}/x")))[0]
+    )
     assert [finding.verdict for finding in await check_store(Settings(store_url="none"))] == ["note"]
 
 
@@ -98,25 +103,9 @@ async def test_each_address_of_a_cluster_is_checked(declared):
     assert mistyped in problem
 
 
-@pytest.mark.parametrize(
-    ("policy", "logged", "notes"),
-    [
-        ("noeviction", "yes", []),
-        ("allkeys-lru", "yes", ["allkeys-lru, a full Redis deletes plans"]),
-        ("volatile-lru", "no", ["series and corrections", "since its last snapshot"]),
-    ],
-)
-async def test_a_redis_that_may_lose_plans_works_and_is_warned_of(redis_server, policy, logged, notes):
-    redis_server.command("CONFIG", "SET", "maxmemory-policy", policy, "appendonly", logged)
+async def test_a_working_store_is_named_and_left_with_no_sample(store_url):
+    works, *notes = await check_store(Settings(store_url=store_url))
 
-    works, *warnings = await check_store(Settings(store_url=redis_server.url))
-
-    assert works.verdict == "ok"
-    assert all(one.verdict == "note" and one.detail.endswith(end) for one, end in zip(warnings, notes, strict=True))
-
-
-async def test_a_redis_user_needs_scripts_but_not_info(redis_server):
-    redis_server.command("ACL", "SETUSER", "default", "-info")
-    assert [one.verdict for one in await check_store(Settings(store_url=redis_server.url))] == ["ok", "note", "note"]
-    redis_server.command("ACL", "SETUSER", "default", "-eval")
-    assert "EVAL" in unwell(await check_store(Settings(store_url=redis_server.url)))[0]
+    assert (works.verdict, store_url.rpartition("/")[2] in works.detail) == ("ok", True)
+    assert any("fsync off" in note.detail for note in notes) == store_url.startswith("postgresql")  # as in all tests
+    assert execute(store_url, select(schema.answers)) == []

@@ -1,6 +1,7 @@
 """Real workers, a broker and a store, as a studio runs them."""
 
 import asyncio
+import json
 from contextlib import ExitStack, contextmanager
 
 from typer.testing import CliRunner
@@ -10,7 +11,8 @@ from bgplan.commands import app
 from tests.support.answers import rewording, sensible
 from tests.support.broker_client import BrokerClient
 from tests.support.endpoint import FakeEndpoint
-from tests.support.waiting import PATIENCE
+from tests.support.stores import expire_leases
+from tests.support.waiting import PATIENCE, wait_until
 from tests.support.worker_process import WorkerProcess, environment
 
 
@@ -21,7 +23,7 @@ class Studio:
         self.broker, self.workers, self.answerer = broker, [], rewording(sensible)
         self.held = set()  # A call that holds one of these texts gets no answer yet.
         self.endpoint = stack.enter_context(FakeEndpoint(self._answer))
-        self._stack = stack
+        self.store_url, self._stack = store_url, stack
         self._settings = {"amqp_url": broker.url, "prefix": broker.prefix, "store_url": store_url}
 
     async def _answer(self, request):
@@ -29,13 +31,23 @@ class Studio:
             await asyncio.sleep(0.01)
         return self.answerer(request)
 
-    def start(self, count=1, **settings):
+    def launch(self, **settings):
         settings = self._settings | {"openai_base_url": self.endpoint.url, "probe_seconds": 0.1} | settings
-        started = [self._stack.enter_context(WorkerProcess(**settings)) for _ in range(count)]
-        self.workers += started
+        self.workers.append(self._stack.enter_context(WorkerProcess(**settings)))
+        return self.workers[-1]
+
+    def start(self, count=1, **settings):
+        started = [self.launch(**settings) for _ in range(count)]
         for worker in started:
             worker.wait_until_consuming()
         return started[0]
+
+    def kill_all(self):
+        """Their leases run out at once, so that no test waits for that."""
+        for worker in self.workers:
+            worker.kill()
+        self.workers = []
+        expire_leases(self.store_url)
 
     def events(self, name, **fields):
         return [event for worker in self.workers for event in worker.events(name, **fields)]
@@ -55,11 +67,25 @@ class Studio:
         return self.next_plan()
 
     def run(self, *args, **settings):
-        env = environment(**self._settings | settings)
+        env = environment(**self._settings | {"openai_base_url": self.endpoint.url} | settings)
         return CliRunner().invoke(app, list(map(str, args)), env=env, catch_exceptions=False)
 
-    def stored(self, episode_id):
-        return Plan.model_validate_json(self.run("status", episode_id, "--plan").stdout_bytes)
+    def status(self):
+        return {found["episode_id"]: found for found in json.loads(self.run("status", "--json").stdout)}
+
+    def plans_once_settled(self):
+        """All that were published, repeats included, by the time when the store has nothing left to do."""
+
+        def is_settled():
+            listed = self.status().values()
+            busy = [found for found in listed if found["planning"] or found["waiting"] or found["unpublished"]]
+            return not busy and all(found["stuck"] or not found["out_of_date"] for found in listed)
+
+        wait_until(is_settled, describe=lambda: self.run("status").output)
+        return [Plan.model_validate_json(message.body) for message in self.broker.take_all("plans")]
+
+    def stored(self, episode_id, **settings):
+        return Plan.model_validate_json(self.run("status", episode_id, "--plan", **settings).stdout_bytes)
 
 
 @contextmanager

@@ -40,16 +40,16 @@ def run_bgplan(*args, **settings):
 class WorkerProcess(WorkerLog):
     """`bgplan worker`, started at once. Its stderr joins its log, so anything written there fails `events`.
 
-    `checkout` is a folder with another release's source.
+    `checkout` is a folder with another release's source. `program` runs in the place of `bgplan`.
     """
 
-    def __init__(self, checkout=None, **settings):
+    def __init__(self, checkout=None, program=BGPLAN, **settings):
         self.port = settings["http_port"] if "http_port" in settings else reserve_port()
         self._folder = tempfile.TemporaryDirectory(prefix="bgplan-worker-")
         env = environment(**settings | {"http_port": self.port})
         if checkout:
             env["PYTHONPATH"] = str(checkout / "worker")
-        self._daemon = Daemon([*BGPLAN, "worker"], Path(self._folder.name) / "log", env)
+        self._daemon = Daemon([*program, "worker"], Path(self._folder.name) / "log", env)
         self.process = self._daemon.process
 
     def __enter__(self):

@@ -5,11 +5,14 @@ import io
 import json
 import logging
 from collections import Counter
+from contextlib import asynccontextmanager
 
-from bgplan.messages.plan import Images
-from bgplan.planner.episode import PlanMessage
+from bgplan.messages.plan import Plan, Provenance
+from bgplan.planner.handler import Handled
 from bgplan.service.log_format import json_formatter
 from bgplan.service.worker import Worker
+from bgplan.settings import Settings
+from bgplan.store import open_store
 from tests.support.loop_thread import LoopThread
 from tests.support.waiting import PATIENCE, wait_until
 from tests.support.worker_log import WorkerLog
@@ -21,27 +24,29 @@ def episode(episode_id, **fields):
 
 
 class ScriptedPlanner:
-    """Waits while an episode's id is in `held`, then raises what `failures` has for it, or else plans it."""
+    """Waits while an episode's id is in `held`, then raises what `failures` has for it, or else plans it.
+
+    It takes the place of the worker's Handler, and has no store.
+    """
 
     def __init__(self, held=(), failures=None):
         self.held, self.failures = set(held), dict(failures or {})
+        self.store = open_store(Settings(store_url="none"))
         self.outage = None  # Raised by probes.
         self.padding = 0  # Added to each plan, in bytes.
         self.started, self.finished = Counter(), Counter()
         self.in_flight = self.most_in_flight = 0
 
-    def request_id(self, episode):
-        return f"request-{episode.episode_id}"
-
     async def probe(self):
         if self.outage:
             raise self.outage
 
-    async def give_up(self, episode):
+    async def note_failure(self, body, letter):
         pass
 
-    async def plan_message(self, episode, received, overdue, away_seconds):
-        name = episode.episode_id
+    @asynccontextmanager
+    async def handled(self, received):
+        name = received.message.episode_id
         self.started[name] += 1
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
@@ -54,8 +59,14 @@ class ScriptedPlanner:
             raise self.failures[name]
         self.finished[name] += 1
         body = json.dumps({"episode_id": name}).encode() + b" " * self.padding
-        images = Images(total=1, new=1, kept=0, reused=0)
-        return PlanMessage(self.request_id(episode), body, episode.revision, 0, images, degraded=False, repeat=False)
+        plan = Plan.model_construct(
+            episode_id=name,
+            revision=received.message.revision,
+            request_id=f"request-{name}",
+            degraded=False,
+            provenance=Provenance(judge="rules"),
+        )
+        yield Handled("planned", f"episode:{name}", plan, body)
 
     def wait_until_started(self, *names):
         wait_until(lambda: all(self.started[name] for name in names), describe=lambda: str(self.started))

@@ -49,6 +49,7 @@ def test_its_headers_are_those_of_the_code(contract):
     [
         ("episode", "episode_ready"),
         ("corrections", "corrections"),
+        ("replan", "replan"),
         ("plan", "plan_ready"),
         ("deadLetter", "dead_letter"),
     ],

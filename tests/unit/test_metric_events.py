@@ -7,12 +7,13 @@ import pytest
 
 from bgplan.logs import log
 from bgplan.service.metrics import Metrics
+from bgplan.store.backlog import Backlog
 
 
 @pytest.fixture
 def value_of(caplog):
     caplog.set_level(logging.DEBUG, "bgplan")
-    metrics = Metrics(SimpleNamespace(in_flight=0, outage=None, pause=lambda: None))
+    metrics = Metrics(SimpleNamespace(in_flight=0, outage=None, backlog=Backlog(), pause=lambda: None))
     with metrics.counting():
         yield lambda name, **labels: metrics.registry.get_sample_value(f"bgplan_{name}", labels)
 
@@ -42,9 +43,20 @@ def test_images_are_counted_once_and_corrections_by_their_outcome(value_of):
     assert {value_of("corrections_total", outcome=outcome) for outcome in ("applied", "repeat", "dead_lettered")} == {1}
 
 
-def test_one_warning_of_the_store_counts_all_the_failures_that_it_stands_for(value_of):
-    log.warning("store_failed", failures=7)
-    assert value_of("store_errors_total") == 7
+def test_replanning_is_counted_by_its_outcome(value_of):
+    bill = {"new_images": 1, "kept_images": 2, "reused_images": 3, "degraded": False, "seconds": 1, "repeat": False}
+    for message in ("replan", "outbox"):
+        log.info("plan_published", message=message, **bill)
+    log.info("replan_unchanged")
+    log.error("episode_dead_lettered", message="replan", reason="model_refused")
+
+    assert {value_of("replans_total", outcome=outcome) for outcome in ("planned", "unchanged", "dead_lettered")} == {1}
+    assert (value_of("episodes_total", outcome="planned"), value_of("episode_seconds_count")) == (2, 1)
+
+
+def test_each_failure_of_the_store_is_counted(value_of):
+    log.warning("store_failed", failures=1)
+    assert value_of("store_errors_total") == 1
 
 
 def test_an_event_that_cannot_be_counted_is_reported_and_does_not_fail_its_caller(value_of, caplog):

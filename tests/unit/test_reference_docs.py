@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 from bgplan.service.metrics import Metrics
 from bgplan.settings import VARIABLES, Settings
+from bgplan.store.backlog import Backlog
 from tests.support.logged_events import Emitted, logged_events
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +44,7 @@ def test_every_event_is_documented_with_its_level_and_fields():
 
 
 def test_every_metric_is_documented_with_its_type_and_labels():
-    registry = Metrics(SimpleNamespace(in_flight=0, outage=None, pause=lambda: None)).registry
+    registry = Metrics(SimpleNamespace(in_flight=0, outage=None, backlog=Backlog(), pause=lambda: None)).registry
     served = {
         family.name + "_total" * (family.type == "counter"): (family.type, family.samples[0].labels.keys() - {"le"})
         for family in registry.collect()

@@ -59,6 +59,7 @@ class StoreUnavailable(Outage):
 class MustWait(RuntimeError):
     """The message can't be planned yet. It goes back to the broker, and no attempt is spent."""
 
-    def __init__(self, cause: WaitCause) -> None:
+    def __init__(self, cause: WaitCause, idle_seconds: float | None = None) -> None:
         self.cause = cause
+        self.idle_seconds = idle_seconds  # since its series last moved, if that is known
         super().__init__(f"waiting for: {cause}")

@@ -5,9 +5,9 @@ from tests.support.studio import running_studio
 
 @pytest.fixture
 def store_url(request, tmp_path):
-    """Redis, unless the test asks for both."""
-    if getattr(request, "param", "redis") == "redis":
-        return request.getfixturevalue("redis_server").url
+    """PostgreSQL, unless the test asks for both. tests/integration/store has all that is the store's own on both."""
+    if getattr(request, "param", "postgresql") == "postgresql":
+        return request.getfixturevalue("postgresql_url")
     return f"sqlite:///{tmp_path}/store"
 
 

@@ -4,7 +4,7 @@ import base64
 import json
 
 from bgplan.messages.contracts import contract_problems
-from tests.support.episodes import edited, generated, of_series, renumbered
+from tests.support.episodes import edited, generated, renumbered
 from tests.support.plans import images_in, new_jobs
 
 WORDS = "A low attic room with a sloping pine ceiling."
@@ -58,17 +58,6 @@ def test_a_message_sent_again_or_its_episode_only_publishes_the_latest_plan_agai
     assert (once.amendment, twice, duplicate) == (1, once, once)
     assert (studio.next_plan(), len(studio.endpoint.calls)) == (revised, calls)
     worker.wait_for("plan_published", count=3, message="corrections", amendment=1)
-
-
-def test_a_correction_leaves_the_library_as_it_was_although_the_episode_before_has_changed(studio):
-    studio.start()
-    first, second = (studio.planned(of_series("mill", number)) for number in (1, 2))
-    studio.corrected(first, {"do": "redo", "id": "cb_l01_day_normal"})
-
-    corrected = studio.corrected(second, REDO)
-
-    assert new_jobs(corrected, second) == built_on(second, "S1_Shot1")
-    assert studio.planned(of_series("mill", 2) | {"revision": 2}).images.new
 
 
 def test_a_bad_message_is_refused_whole_with_its_cause_and_the_plan_stands(studio):

@@ -1,46 +1,48 @@
 """An episode waits for the one that it follows."""
 
-import json
-import time
+from sqlalchemy import select
 
-from bgplan import Episode, Plan
-from bgplan.planner.episode import Planner
-from bgplan.settings import Settings
+from bgplan import Plan
+from bgplan.store import schema
+from bgplan.store.sql import Now
 from tests.support import wire_faults
 from tests.support.answers import sensible
 from tests.support.episodes import edited, generated, of_series
 from tests.support.plans import images_in, subjects_of
+from tests.support.seasons import files_of
+from tests.support.stores import execute
 from tests.support.waiting import wait_until
 
 
 def plans_of(studio, *numbers):
     taken = studio.broker.take_episodes("plans", [f"mill-e{number}" for number in numbers], seconds=200)
-    return {plan.continuity.episode: plan for plan in (Plan.model_validate_json(one.body) for one in taken)}
+    return {plan.continuity.episode: plan for plan in (Plan.model_validate_json(message.body) for message in taken)}
 
 
 def gaps(plan):
     return [notice.message for notice in plan.notices if notice.code == "series_gap"]
 
 
-async def test_a_season_sent_backwards_to_three_workers_of_which_one_is_killed_gets_the_images_of_one_in_order(studio):
-    season, in_order = [of_series("mill", number) for number in range(1, 9)], [None]
+def test_a_season_sent_backwards_to_three_workers_of_which_one_is_killed_gets_the_images_of_one_in_order(
+    studio, tmp_path
+):
+    season, elsewhere = [of_series("mill", number) for number in range(1, 9)], f"sqlite:///{tmp_path}/in-order"
     studio.answerer = sensible
-    async with Planner(Settings(openai_base_url=studio.endpoint.url, store_url="none")) as planner:
-        for episode in season:
-            in_order.append(await planner.plan(Episode.model_validate(episode), follows=in_order[-1]))
+    studio.run("submit", "--no-broker", *files_of(tmp_path, *season), store_url=elsewhere)
+    in_order = [studio.stored(episode["episode_id"], store_url=elsewhere) for episode in season]
     studio.held.add("mill-e4")
     # The dead worker's lease outlasts the wait, so there is a gap unless the clocks stop.
     studio.start(3, series_wait_seconds=15, log_level="debug")
 
     for episode in reversed(season):
         studio.broker.submit(episode)
-    [busy] = wait_until(lambda: [one for one in studio.workers if one.events("call_started", episode_id="mill-e4")])
+    [busy] = wait_until(lambda: [each for each in studio.workers if each.events("call_started", episode_id="mill-e4")])
     busy.kill()
     studio.workers.remove(busy)
     studio.held.clear()
 
     plans = plans_of(studio, *range(1, 9))
-    assert [images_in(plans[number]) for number in range(1, 9)] == list(map(images_in, in_order[1:]))
+    assert [images_in(plans[number]) for number in range(1, 9)] == list(map(images_in, in_order))
     assert all(plans[number].images.reused and not gaps(plans[number]) for number in range(2, 9))
     assert studio.events("episode_waiting", episode_id="mill-e4", cause="lease")
     assert {event["attempt"] for event in studio.events("plan_published")} == {1}
@@ -62,17 +64,6 @@ def test_without_its_predecessor_it_holds_no_slot_and_after_the_wait_builds_on_t
     assert 'bgplan_waiting_seconds_total{cause="predecessor"} 0.0' not in worker.http("/metrics")[1]
 
 
-def test_the_missing_episode_replans_no_later_one_until_that_is_revised(studio):
-    studio.start(series_wait_seconds=0)
-    studio.planned(of_series("mill", 1))
-    with_gap = studio.planned(of_series("mill", 3))
-
-    studio.planned(of_series("mill", 2))
-    repeat, revised = studio.planned(of_series("mill", 3)), studio.planned(of_series("mill", 3) | {"revision": 2})
-
-    assert (repeat, bool(gaps(with_gap)), gaps(revised)) == (with_gap, True, [])
-
-
 def test_the_clock_stops_while_the_predecessor_is_planned_and_runs_once_it_is_a_dead_letter(studio):
     studio.held.add("mill-e1")
     studio.answerer = lambda request: wire_faults.refusal() if "mill-e1" in str(request) else sensible(request)
@@ -91,41 +82,15 @@ def test_the_clock_stops_while_the_predecessor_is_planned_and_runs_once_it_is_a_
     assert gaps(studio.next_plan())
 
 
-def mark_lives(redis_server):
-    keys = redis_server.command("KEYS", "*:mark:*")
-    return [redis_server.command("TTL", key) for key in keys]
-
-
-def test_a_mark_that_a_failover_left_behind_would_hold_later_episodes_for_two_minutes_at_most(studio, redis_server):
-    studio.held.add("mill-e1")
-    studio.start()
-
-    studio.broker.submit(of_series("mill", 1))
-
-    wait_until(lambda: studio.endpoint.in_flight)
-    assert 0 < max(mark_lives(redis_server)) <= 120
-
-
-def test_a_mark_lasts_until_its_episode_is_next_seen_behind_a_backlog(studio, redis_server):
-    looked_at = json.dumps({"cause": "earlier_episode", "since": time.time() - 600})
-    studio.broker.submit(of_series("mill", 2), headers={"x-bgplan-wait": looked_at})
-    studio.broker.submit(of_series("mill", 1))
-    studio.held.add("mill-e1")  # It takes the only slot, as a backlog would.
-
-    studio.start(max_episodes=1)
-
-    wait_until(lambda: studio.endpoint.in_flight)
-    assert max(mark_lives(redis_server)) > 600
-
-
-def test_a_mark_lasts_until_its_episodes_next_attempt(studio, redis_server):
+def test_an_episode_is_counted_on_until_its_next_attempt(studio):
     studio.held.add("mill-e1")
     worker = studio.start(episode_seconds=1, retry_delays=900)
 
     studio.broker.submit(of_series("mill", 1))
 
     worker.wait_for("retry_scheduled")
-    assert min(mark_lives(redis_server)) > 900
+    [(seconds,)] = execute(studio.store_url, select(schema.arrivals.c.expires_at - Now()))
+    assert seconds > 900
 
 
 def test_an_outage_longer_than_the_wait_leaves_no_gap(studio):

@@ -9,15 +9,19 @@ from bgplan.commands import dead_letters
 from bgplan.commands.check import check
 from bgplan.commands.diff import diff
 from bgplan.commands.evaluate import evaluate
-from bgplan.commands.memory import forget, remember, status
+from bgplan.commands.memory import forget, remember
 from bgplan.commands.plan import plan
 from bgplan.commands.report import report
-from bgplan.commands.service import correct, declare, doctor, submit, worker
+from bgplan.commands.service import declare, doctor, worker
+from bgplan.commands.status import status
+from bgplan.commands.store import migrate
+from bgplan.commands.submit import correct, submit
 
 # Typer's own tracebacks can show local variables, which hold keys and scripts.
 app = typer.Typer(name="bgplan", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (plan, check, report, diff, worker, submit, correct, status, remember, forget, declare, doctor):
     app.command()(command)
+app.command()(migrate)
 app.command("eval")(evaluate)
 app.add_typer(dead_letters.app, name="dead-letters")
 

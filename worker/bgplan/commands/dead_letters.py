@@ -150,7 +150,7 @@ def _print_json(documents: list[dict[str, Any]]) -> None:
 
 def _summary(entry: "Entry") -> str:
     letter = entry.letter
-    what = "corrections" if letter.message == "corrections" else f"revision {letter.revision}"
+    what = f"revision {letter.revision}" if letter.message == "episode" else letter.message
     episode = "-" if letter.episode_id is None else f"{letter.episode_id} ({what})"
     failed_at = letter.failed_at.strftime("%Y-%m-%dT%H:%M:%SZ")
     return _row(entry.id, failed_at, letter.reason, letter.stage, str(letter.attempts), episode)

@@ -1,17 +1,12 @@
-"""The commands that run, feed and check the service: bgplan worker, submit, correct, declare and doctor."""
+"""The commands that run and check the service: bgplan worker, declare and doctor."""
 
 import asyncio
 import logging
-import shlex
 import signal
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from bgplan.broker.connection import Connection
 
 
 def worker(
@@ -29,53 +24,6 @@ def worker(
     from bgplan.service.process import run_worker
 
     run_worker(settings)
-
-
-def submit(
-    episodes: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="Episode files.")],
-    urgent: Annotated[bool, typer.Option("--urgent", help="Go ahead of the backlog. Needs RabbitMQ 4.")] = False,
-) -> None:
-    """Put episodes on the work queue, byte for byte. The worker is what checks them."""
-    enqueue(episodes, urgent=urgent)
-
-
-def correct(
-    corrections: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A corrections file.")],
-) -> None:
-    """Send corrections of a plan to the workers, ahead of the backlog. Exits 2 if the file is malformed.
-
-    The worker checks them against the plan, and publishes the corrected plan or a dead letter.
-    """
-    from bgplan.commands.files import corrections_from
-
-    episode = shlex.quote(corrections_from(corrections).episode_id)
-    enqueue([corrections], urgent=True)
-    typer.echo(f"If no corrected plan comes, see why with: bgplan dead-letters show --episode {episode}", err=True)
-
-
-def enqueue(files: list[Path], *, urgent: bool) -> None:
-    from bgplan.broker.connection import on_broker
-    from bgplan.broker.envelope import URGENT, Envelope
-    from bgplan.broker.errors import BrokerError
-    from bgplan.broker.publisher import Sender
-    from bgplan.broker.topology import Topology
-    from bgplan.settings import load_settings
-
-    settings = load_settings()
-    topology, envelope = Topology(settings), Envelope(priority=URGENT if urgent else None)
-
-    async def publish(connection: "Connection") -> None:
-        if settings.declare:
-            await topology.declare(connection)
-        sender = Sender(connection)
-        for path in files:
-            try:
-                await sender.to_queue(topology.episodes, envelope.work(path.read_bytes()))
-            except (BrokerError, OSError) as error:
-                raise BrokerError(f"{topology.episodes} did not confirm {path} or any later file: {error}") from None
-            typer.echo(f"submitted {path} to {topology.episodes}")
-
-    on_broker(settings, "submit", publish)
 
 
 def declare() -> None:

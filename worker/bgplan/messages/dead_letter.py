@@ -15,6 +15,9 @@ Reason = Literal[
 ]
 
 
+MessageKind = Literal["episode", "corrections", "replan"]
+
+
 class Problem(BaseModel):
     """One cause of the failure."""
 
@@ -35,7 +38,9 @@ class DeadLetter(BaseModel):
     errors: list[Problem]
     attempts: int
     failed_at: AwareDatetime
-    message: Literal["episode", "corrections"] = Field(default="episode", description="What the original is.")
+    message: MessageKind = Field(
+        default="episode", description="What the original is. A replan is a worker's request to plan an episode again."
+    )
     original_base64: str | None = Field(
         default=None, description="The original bytes, whole. Left out of the plan.dead announcement only."
     )

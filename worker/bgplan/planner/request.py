@@ -47,6 +47,8 @@ class Outcome:
 def is_answered(message: Episode | Corrections, latest: Latest) -> bool:
     """Whether it changes nothing, and gets the latest plan: it was handled before, or is of an earlier revision."""
     is_stale = isinstance(message, Episode) and message.revision < latest.memory.order.revision
+    if is_stale and isinstance(message, Episode) and message.continuity and latest.plan.continuity:
+        is_stale = message.continuity.series == latest.plan.continuity.series  # Another series' is to be refused.
     return is_stale or latest.memory.has_handled(message)
 
 

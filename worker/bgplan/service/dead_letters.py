@@ -24,25 +24,24 @@ from bgplan.broker.consumer import Delivery, take
 from bgplan.broker.errors import BrokerAway, BrokerError, MessageTooLarge, QueueFull
 from bgplan.broker.publisher import Publisher, Sender
 from bgplan.broker.topology import DEAD_KEY, Topology
-from bgplan.failures import EpisodeFailed
 from bgplan.hashing import digest
 from bgplan.messages.dead_letter import DeadLetter, Problem
 from bgplan.messages.limits import MAX_MESSAGE_BYTES
 from bgplan.messages.reading import is_corrections
+from bgplan.messages.replan import read_replan
+from bgplan.planner.letters import clipped, first_errors
 
 REASON_HEADER = "x-bgplan-reason"
 LETTER_HEADER = "x-bgplan-dead-letter"
 READ_BY_HEADER = "x-bgplan-read-by"
 
-MOST_ERRORS = 100
 # All headers must fit one frame, of 128 KiB by default.
 MOST_ERRORS_IN_HEADER = 5
-LONGEST_TEXT = 500
 
 
-async def publish(publisher: Publisher, topology: Topology, delivery: Delivery, failure: EpisodeFailed) -> None:
+async def publish(publisher: Publisher, topology: Topology, delivery: Delivery, letter: DeadLetter) -> None:
     """To the dead-letter queue, whatever its size, and then to whoever listens."""
-    letter, envelope = letter_for(failure, delivery.envelope.attempt), delivery.envelope
+    envelope = delivery.envelope
     if not await _publish_wrapped(publisher, topology, delivery, letter):
         await publisher.publish(topology.dead, envelope.dead(delivery.body, as_headers(letter)))
     await publisher.announce(DEAD_KEY, envelope.wrap(without_original(letter).encode()))
@@ -62,23 +61,6 @@ async def _publish_wrapped(publisher: Publisher, topology: Topology, delivery: D
     return True
 
 
-def letter_for(failure: EpisodeFailed, attempts: int) -> DeadLetter:
-    """Of a bounded size, and without the original."""
-    return DeadLetter(
-        episode_id=failure.episode_id and _clipped(failure.episode_id),
-        revision=failure.revision,
-        reason=failure.reason,
-        stage=failure.stage,
-        errors=[
-            Problem(path=_clipped(error.path), message=_clipped(error.message))
-            for error in _first(failure.errors, MOST_ERRORS)
-        ],
-        attempts=attempts,
-        failed_at=datetime.now(UTC),
-        message="corrections" if failure.of_corrections else "episode",
-    )
-
-
 def wrapped(letter: DeadLetter, original: bytes) -> bytes:
     encoded = base64.b64encode(original).decode()
     return letter.model_copy(update={"original_base64": encoded}).model_dump_json().encode()
@@ -89,7 +71,7 @@ def without_original(letter: DeadLetter) -> str:
 
 
 def as_headers(letter: DeadLetter) -> FieldTable:
-    short = letter.model_copy(update={"errors": _first(letter.errors, MOST_ERRORS_IN_HEADER)})
+    short = letter.model_copy(update={"errors": first_errors(letter.errors, MOST_ERRORS_IN_HEADER)})
     return {REASON_HEADER: letter.reason, LETTER_HEADER: without_original(short)}
 
 
@@ -230,10 +212,10 @@ def _letter_from_broker(body: bytes, headers: FieldTable, attempt: int) -> DeadL
         revision=revision,
         reason="delivery_limit" if cause == "delivery_limit" else "internal_error",
         stage="worker",
-        errors=[Problem(path="$", message=_clipped(message))],
+        errors=[Problem(path="$", message=clipped(message))],
         attempts=attempt,
         failed_at=failed_at,
-        message="corrections" if of_corrections else "episode",
+        message="corrections" if of_corrections else "replan" if read_replan(body) else "episode",
     )
 
 
@@ -255,19 +237,8 @@ def _identity(body: bytes) -> tuple[str | None, int | None, bool]:
         if isinstance(document, dict) and isinstance(episode_id := document.get("episode_id"), str):
             revision = None if is_corrections(document) else document.get("revision", 1)
             return (
-                _clipped(episode_id.strip()),
+                clipped(episode_id.strip()),
                 revision if isinstance(revision, int) else None,
                 is_corrections(document),
             )
     return None, None, False
-
-
-def _first(errors: list[Problem], most: int) -> list[Problem]:
-    if len(errors) <= most:
-        return errors
-    return [*errors[: most - 1], Problem(path="$", message="further errors are left out")]
-
-
-def _clipped(text: str) -> str:
-    short = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
-    return short.encode(errors="replace").decode()  # JSON input can spell a lone surrogate, which UTF-8 cannot.

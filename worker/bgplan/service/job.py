@@ -1,12 +1,12 @@
 """One delivery, from its arrival to its ack.
 
 It is planned, and then ends in one of five ways: a plan, a wait, a retry, a dead letter, or handed back as it came.
-It is never acked before the broker has confirmed what takes its place.
+It is never acked before the broker has confirmed what takes its place, and a plan is kept before it is published.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Literal
@@ -15,23 +15,25 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from bgplan.broker.consumer import Delivery
 from bgplan.broker.envelope import URGENT
-from bgplan.broker.errors import MessageTooLarge, QueueFull
+from bgplan.broker.errors import QueueFull
 from bgplan.broker.publisher import Publisher
-from bgplan.broker.topology import PLAN_KEY, Topology
-from bgplan.failures import AttemptFailed, EpisodeFailed, MustWait, Outage, WaitCause
+from bgplan.broker.topology import Topology
+from bgplan.failures import AttemptFailed, EpisodeFailed, MustWait, Outage
 from bgplan.llm.outages import Brake
 from bgplan.logs import log
 from bgplan.messages.corrections import Corrections
 from bgplan.messages.dead_letter import Problem
 from bgplan.messages.episode import Episode
 from bgplan.messages.log_paths import path_for_log
-from bgplan.messages.reading import read_message
-from bgplan.planner.episode import PlanMessage, Planner
+from bgplan.planner.handler import Handled, Handler, Message, Received, read_any
+from bgplan.planner.letters import exhausted, kind_of, letter_for
 from bgplan.service import dead_letters
+from bgplan.service.dispatch import Dispatch, log_published
 from bgplan.service.slots import Slots
 from bgplan.service.suspects import WORKER_DELIVERY_LIMIT
 from bgplan.service.waiting import Wait
 from bgplan.settings import Settings
+from bgplan.store.outbox import Trace
 
 # As the log gives it. "pardoned" is a suspect whose count was reset.
 Interruption = Literal["outage", "shutdown", "held_too_long", "unfinished", "pardoned"]
@@ -52,7 +54,8 @@ class JobContext:
     """What all the jobs of one worker share."""
 
     settings: Settings
-    planner: Planner
+    handler: Handler
+    dispatch: Dispatch
     slots: Slots
     publisher: Publisher
     topology: Topology
@@ -66,7 +69,7 @@ class Job:
         self._arrived = monotonic()
         self._deadline: asyncio.Timeout | None = None
         self._interruption: Interruption | None = None
-        self._message: Episode | Corrections | None = None
+        self._message: Message | None = None
         self._wait = Wait.of(delivery.envelope.wait)
         self.delivery = delivery
         self.planning_started = self.planning_ended = False
@@ -107,41 +110,39 @@ class Job:
         try:
             if self._wait.suspect and self.delivery.queue != self._topology.suspects:
                 await self._back_to_suspects()
-            elif plan := await self._plan():
-                await self._publish(plan)
             else:
-                log.warning("delivery_lost", stage="input")
+                with _failing_on_a_bug():
+                    await self._handle()
         except MustWait as reason:
-            await self._hold_back(reason.cause)
+            await self._hold_back(reason)
         except AttemptFailed as failure:
             await (self._retry(failure) if failure.spent else self._hand_back("unfinished"))
         except EpisodeFailed as failure:
             await self._dead_letter(failure)
 
-    # Planning
-
-    async def _plan(self) -> PlanMessage | None:
-        """None if the delivery was lost while it waited. Raises only those of failures.py."""
-        context = self._context
+    async def _handle(self) -> None:
+        """Keep, publish, ask for the replanning, ack. Raises those of failures.py."""
+        context, delivery = self._context, self.delivery
         try:
-            async with context.slots.taken(self.delivery.body):
+            async with context.slots.taken(delivery.body):
                 self.planning_started = True
-                if self.delivery.lost:
-                    return None
+                if delivery.lost:
+                    log.warning("delivery_lost", stage="input")
+                    return
                 await self._refuse_at_delivery_limit()
-                overdue = self._wait.overdue(context.settings.series_wait_seconds, context.brake.off_since)
-                read = await self._read()
-                return await context.planner.plan_message(read, self.delivery.body, overdue, self._wait.away_seconds)
-        except (EpisodeFailed, AttemptFailed, Outage, MustWait):
-            raise
-        except (Exception, asyncio.CancelledError) as error:
-            if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
-                raise
-            log.exception("unexpected_error", stage="worker")
-            message = f"unexpected {type(error).__name__}; the worker's log has the traceback"
-            raise EpisodeFailed("internal_error", "worker", [Problem(path="$", message=message)]) from None
+                message = await self._read()
+                waited = self._wait.waited(context.settings.series_wait_seconds, context.brake.off_since)
+                trace = Trace(delivery.envelope.correlation_id, delivery.envelope.traceparent)
+                async with context.handler.handled(Received(message, delivery.body, waited, trace)) as handled:
+                    self.planning_ended = True
+                    # Also for a lost delivery: the render stage gets the plan sooner, and drops the repeat.
+                    is_first_time = await context.dispatch.publish(handled, delivery.envelope)
         finally:
             self.planning_ended = True
+        if handled:
+            await context.dispatch.request_replanning(handled.series, delivery.envelope)
+        await self._ack()
+        self._log_handled(message, handled, is_repeat=not is_first_time)
 
     async def _refuse_at_delivery_limit(self) -> None:
         deliveries = self.delivery.envelope.returns + 1
@@ -153,11 +154,11 @@ class Job:
         problem = Problem(path="$", message=f"delivered {deliveries} times as a suspect, and never finished")
         raise EpisodeFailed("delivery_limit", "worker", [problem])
 
-    async def _read(self) -> Episode | Corrections:
+    async def _read(self) -> Message:
         delivery = self.delivery
         try:
-            message = self._message = await asyncio.to_thread(read_message, delivery.body)
-            await self._identify(message)
+            message = self._message = await asyncio.to_thread(read_any, delivery.body)
+            self._identify(message)
             return message
         except EpisodeFailed as failure:
             bind_contextvars(episode_id=failure.episode_id, revision=failure.revision)
@@ -172,49 +173,28 @@ class Job:
                     bytes=len(delivery.body),
                 )
 
-    async def _identify(self, message: Episode | Corrections) -> None:
+    def _identify(self, message: Message) -> None:
         bind_contextvars(episode_id=message.episode_id)
-        if isinstance(message, Corrections):
+        if isinstance(message, Episode):
+            bind_contextvars(revision=message.revision)
+        elif isinstance(message, Corrections):
             self.delivery.envelope = replace(self.delivery.envelope, priority=URGENT)  # A person is waiting for it.
-            return
-        bind_contextvars(revision=message.revision)
-        if not message.continuity:  # In a series it depends on the plan that is followed.
-            bind_contextvars(request_id=await asyncio.to_thread(self._context.planner.request_id, message))
 
-    # The five endings
+    def _log_handled(self, message: Message, handled: Handled | None, *, is_repeat: bool) -> None:
+        if handled is None:
+            log.debug("replan_dropped")
+        elif handled.outcome == "unchanged":
+            log.info("replan_unchanged", seconds=self._seconds())
+        else:
+            log_published(handled.plan, handled.body, kind_of(message), self._seconds(), is_repeat=is_repeat)
 
-    async def _publish(self, plan: PlanMessage) -> None:
-        """Also for a lost delivery: the render stage gets the plan sooner, and drops the repeat."""
-        bind_contextvars(request_id=plan.request_id, revision=plan.revision)
-        message = self.delivery.envelope.wrap(plan.body, message_id=plan.request_id)
-        try:
-            await self._publisher.publish(self._topology.plans, message)
-        except MessageTooLarge as error:
-            problem = Problem(path="$", message=f"the broker refused the plan: {error}")
-            raise EpisodeFailed("too_large", "publish", [problem]) from None
-        await self._publisher.announce(PLAN_KEY, message)
-        await self._ack()
-        log.info(
-            "plan_published",
-            stage="publish",
-            degraded=plan.degraded,
-            repeat=plan.repeat,
-            message="corrections" if isinstance(self._message, Corrections) else "episode",
-            amendment=plan.amendment,
-            new_images=plan.images.new,
-            kept_images=plan.images.kept,
-            reused_images=plan.images.reused,
-            bytes=len(plan.body),
-            input_tokens=plan.input_tokens,
-            output_tokens=plan.output_tokens,
-            seconds=self._seconds(),
-        )
+    # The other four endings
 
-    async def _hold_back(self, cause: WaitCause) -> None:
+    async def _hold_back(self, reason: MustWait) -> None:
         if self._is_lost():
             return
         delivery, context = self.delivery, self._context
-        wait = self._wait.renewed(cause, context.brake.off_since, suspect=delivery.queue == self._topology.suspects)
+        wait = self._wait.renewed(reason, context.brake.off_since, suspect=delivery.queue == self._topology.suspects)
         copy = replace(delivery.envelope, wait=wait.model_dump_json()).again(delivery.body)
         copy.expiration = wait.pause_seconds
         await self._publisher.publish(self._topology.retry(min(context.settings.retry_delays)), copy)
@@ -229,8 +209,7 @@ class Job:
     async def _retry(self, failure: AttemptFailed) -> None:
         delays, envelope = self._context.settings.retry_delays, self.delivery.envelope
         if envelope.attempt > len(delays):
-            problem = Problem(path="$", message=str(failure))
-            await self._dead_letter(EpisodeFailed("retries_exhausted", failure.stage, [problem]))
+            await self._dead_letter(exhausted(failure))
         elif not self._is_lost():
             delay = delays[envelope.attempt - 1]
             next_attempt = replace(envelope, attempt=envelope.attempt + 1).again(self.delivery.body)
@@ -243,16 +222,13 @@ class Job:
     async def _dead_letter(self, failure: EpisodeFailed) -> None:
         if self._is_lost():
             return
-        if isinstance(message := self._message, Corrections):
-            failure.episode_id, failure.revision, failure.of_corrections = message.episode_id, None, True
-        elif message:
-            failure.episode_id, failure.revision = message.episode_id, message.revision
-            await self._context.planner.give_up(message)
-        await dead_letters.publish(self._publisher, self._topology, self.delivery, failure)
+        letter = letter_for(failure, self.delivery.envelope.attempt, self._message)
+        await self._context.handler.note_failure(self.delivery.body, letter)
+        await dead_letters.publish(self._publisher, self._topology, self.delivery, letter)
         await self._ack()
         log.error(
             "episode_dead_lettered",
-            message="corrections" if failure.of_corrections else "episode",
+            message=letter.message,
             reason=failure.reason,
             stage=failure.stage,
             errors=len(failure.errors),
@@ -287,3 +263,17 @@ class Job:
 
     def _seconds(self) -> float:
         return round(monotonic() - self._arrived, 3)
+
+
+@contextmanager
+def _failing_on_a_bug() -> Iterator[None]:
+    try:
+        yield
+    except (EpisodeFailed, AttemptFailed, Outage, MustWait):
+        raise
+    except (Exception, asyncio.CancelledError) as error:
+        if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
+            raise
+        log.exception("unexpected_error", stage="worker")
+        message = f"unexpected {type(error).__name__}; the worker's log has the traceback"
+        raise EpisodeFailed("internal_error", "worker", [Problem(path="$", message=message)]) from None

@@ -32,6 +32,7 @@ _TOKEN_KINDS = ("input", "output", "cached")
 _STORE_KINDS = ("answer", "plan", "previous_plan")
 _IMAGE_KINDS = ("new", "kept", "reused")
 _CORRECTIONS_OUTCOMES = ("applied", "repeat", "dead_lettered")
+_REPLAN_OUTCOMES = ("planned", "unchanged", "dead_lettered")
 # Up to the default deadlines of a call, and of a held delivery.
 _CALL_BUCKETS = (0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 _EPISODE_BUCKETS = (0.1, *_CALL_BUCKETS, 600, 1200, 1800)
@@ -55,7 +56,7 @@ class Metrics:
         self._images = self._counter("images", "The bills of newly made plans.", kind=_IMAGE_KINDS)
         self._corrections = self._counter("corrections", "Corrections messages.", outcome=_CORRECTIONS_OUTCOMES)
         self._waited = self._counter("waiting_seconds", "Its rate is the messages waiting.", cause=get_args(WaitCause))
-        self._unkept = self._counter("plans_not_kept", "Plans published while the store failed.")
+        self._replans = self._counter("replans", "Episodes planned again for their series.", outcome=_REPLAN_OUTCOMES)
         self._episode_seconds = self._histogram("episode", "From delivery to a newly made plan.", _EPISODE_BUCKETS)
         self._stage_seconds = self._histogram("stage", "One stage of one episode.", _EPISODE_BUCKETS, stage=STAGES)
         self._call_seconds = self._histogram("call", "One HTTP call to the model.", _CALL_BUCKETS, stage=_CALL_STAGES)
@@ -78,6 +79,7 @@ class Metrics:
         self._count_ending(event)
         self._count_planning(event)
         self._count_memory(event)
+        self._count_replanning(event)
 
     def _count_ending(self, event: Event) -> None:
         match event["event"]:
@@ -86,7 +88,8 @@ class Metrics:
                 self._store_hits.labels("plan").inc()
             case "plan_published":
                 self._episodes.labels("degraded" if event["degraded"] else "planned").inc()
-                self._episode_seconds.observe(event["seconds"])
+                if event["message"] != "outbox":
+                    self._episode_seconds.observe(event["seconds"])
             case "episode_dead_lettered":
                 self._episodes.labels("dead_lettered").inc()
                 self._dead_letters.labels(event["reason"]).inc()
@@ -128,8 +131,15 @@ class Metrics:
                 self._corrections.labels("dead_lettered").inc()
             case "wait_measured":
                 self._waited.labels(event["cause"]).inc(event["seconds"])
-            case "plan_not_kept":
-                self._unkept.inc()
+
+    def _count_replanning(self, event: Event) -> None:
+        match event["event"]:
+            case "plan_published" if event["message"] == "replan":
+                self._replans.labels("planned").inc()
+            case "replan_unchanged":
+                self._replans.labels("unchanged").inc()
+            case "episode_dead_lettered" if event["message"] == "replan":
+                self._replans.labels("dead_lettered").inc()
 
     def _count_call(self, event: Event) -> None:
         self._calls_in_flight.dec()
@@ -144,7 +154,10 @@ class Metrics:
 
         self._gauge("episodes_in_flight", "Deliveries that the worker holds.").set_function(lambda: worker.in_flight)
         self._gauge("consuming", "1 while /readyz answers 200.").set_function(lambda: worker.pause() is None)
-        brake = self._gauge("brake_on", "1 for the cause of the provider's outage, while it lasts.", "cause")
+        self._gauge("episodes_out_of_date", "In the whole store.").set_function(lambda: worker.backlog.out_of_date)
+        self._gauge("episodes_stuck", "Out of date, and needing a person.").set_function(lambda: worker.backlog.stuck)
+        self._gauge("plans_unpublished", "Kept, and not confirmed.").set_function(lambda: worker.backlog.unpublished)
+        brake = self._gauge("brake_on", "1 for the cause of the provider's or store's outage, while it lasts.", "cause")
         for cause in get_args(OutageCause):
             brake.labels(cause).set_function(braked_by(cause))
 

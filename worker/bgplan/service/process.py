@@ -10,7 +10,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import aclosing, contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
@@ -19,11 +19,12 @@ from typing import Any, NamedTuple
 
 from bgplan.broker.errors import BrokerError
 from bgplan.logs import log
-from bgplan.planner.episode import Planner
+from bgplan.planner.handler import Handler
 from bgplan.service.log_format import configure_logging, log_uncaught_exceptions
 from bgplan.service.metrics import Metrics
 from bgplan.service.worker import Pause, Worker
 from bgplan.settings import Settings, SettingsError
+from bgplan.store import open_store
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 STUCK_AFTER_SECONDS = 60
@@ -46,8 +47,8 @@ def run_worker(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    async with Planner(settings) as planner:
-        worker = Worker(settings, planner)
+    async with aclosing(open_store(settings)) as store, Handler(settings, store) as handler:
+        worker = Worker(settings, handler)
         for number in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(number, worker.stop)
         metrics = Metrics(worker)

@@ -9,8 +9,9 @@ from typing import Self
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from bgplan.failures import WaitCause
+from bgplan.failures import MustWait, WaitCause
 from bgplan.logs import log
+from bgplan.planner.turns import Waited
 
 # These always end, so no clock runs while a message waits for them.
 _UNCLOCKED: tuple[WaitCause, ...] = ("lease", "earlier_episode")
@@ -24,7 +25,7 @@ _GRACE_SECONDS = 60
 class Wait(BaseModel):
     cause: WaitCause | None = None
     since: FiniteFloat = 0  # when it was last looked at, in Unix seconds
-    began: FiniteFloat = 0  # when it first waited
+    began: FiniteFloat = 0  # when it first waited or, if that is later, when its series last moved
     clocks: dict[WaitCause, FiniteFloat] = {}  # seconds
     suspect: bool = False
 
@@ -34,29 +35,25 @@ class Wait(BaseModel):
             return cls.model_validate_json(header or "{}")
         return cls()
 
-    def overdue(self, limit: float, working_since: float) -> set[WaitCause]:
-        """What it has waited for long enough. `working_since` is the worker's start, or its latest outage's end."""
-        if time.time() - working_since < min(limit, _GRACE_SECONDS):
-            return set()
-        return {cause for cause, seconds in self._clocks_now(working_since).items() if seconds >= limit}
+    def waited(self, limit: float, working_since: float) -> Waited:
+        """`working_since` is the worker's start, or its latest outage's end."""
+        is_past_grace = time.time() - working_since >= min(limit, _GRACE_SECONDS)
+        is_overdue = is_past_grace and self._clocks_now(working_since).get("predecessor", -1) >= limit
+        # Behind a backlog, the time away is far more than the pause.
+        return Waited(is_overdue, away_seconds=max(0, time.time() - self.since) if self.cause else 0)
 
-    def renewed(self, cause: WaitCause, working_since: float, *, suspect: bool) -> "Wait":
+    def renewed(self, reason: MustWait, working_since: float, *, suspect: bool) -> "Wait":
+        cause = reason.cause
         now, clocks = round(time.time(), 3), self._clocks_now(working_since)
         if self.cause:
             log.debug("wait_measured", cause=self.cause, seconds=round(max(0, now - self.since), 3))
         if cause != self.cause or now // _LOG_EVERY_SECONDS != self.since // _LOG_EVERY_SECONDS:
             log.info("episode_waiting", cause=cause, clock_seconds=round(clocks.get(cause, 0)))
-        return Wait(cause=cause, since=now, began=self.began or now, clocks=clocks, suspect=suspect)
-
-    @property
-    def away_seconds(self) -> float:
-        """Since it was last looked at. Behind a backlog that is far more than the pause."""
-        return max(0, time.time() - self.since) if self.cause else 0
+        moved_at = 0 if reason.idle_seconds is None else round(now - reason.idle_seconds, 3)
+        return Wait(cause=cause, since=now, began=max(self.began or now, moved_at), clocks=clocks, suspect=suspect)
 
     @property
     def pause_seconds(self) -> int:
-        if self.cause == "store":
-            return _LONGEST_PAUSE_SECONDS
         share = (self.since - self.began) * _PAUSE_SHARE
         return int(min(max(_SHORTEST_PAUSE_SECONDS, share), _LONGEST_PAUSE_SECONDS))
 

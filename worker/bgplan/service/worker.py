@@ -9,14 +9,18 @@ from bgplan.broker.consumer import Consumer, Delivery
 from bgplan.broker.errors import BrokerAway, Misconfigured, Missing
 from bgplan.broker.publisher import Publisher
 from bgplan.broker.topology import Topology
-from bgplan.failures import Outage, OutageCause
+from bgplan.failures import Outage, OutageCause, StoreUnavailable
 from bgplan.llm.outages import Brake
 from bgplan.logs import log
-from bgplan.planner.episode import Planner
+from bgplan.planner.handler import Handler
+from bgplan.service.dispatch import Dispatch
 from bgplan.service.job import BROKER_HOLD_SECONDS, Job, JobContext, hold_seconds
 from bgplan.service.slots import Slots
 from bgplan.service.suspects import Suspects
+from bgplan.service.sweeper import Sweeper
 from bgplan.settings import Settings
+from bgplan.store.backlog import Backlog
+from bgplan.store.checking import check
 
 HAND_BACK_SECONDS = 5
 REFUSALS_BELIEVED = 3
@@ -30,13 +34,17 @@ class Pause(NamedTuple):
 
 
 class Worker:
-    def __init__(self, settings: Settings, planner: Planner) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, handler: Handler) -> None:
+        self._settings, self._handler, self._store = settings, handler, handler.store
         self._topology = Topology(settings)
         self._publisher = Publisher(settings, self._topology)
-        self._brake = Brake(planner.probe, settings.probe_seconds, self._pause_or_resume)
+        self._brake = Brake(self._probe, settings.probe_seconds, self._pause_or_resume)
         slots = Slots(settings.max_episodes, settings.max_bytes)
-        self._context = JobContext(settings, planner, slots, self._publisher, self._topology, self._brake, self._quiet)
+        dispatch = Dispatch(self._store, self._publisher, self._topology)
+        self._sweeper = Sweeper(self._store, dispatch, self._brake, settings.probe_seconds)
+        self._context = JobContext(
+            settings, handler, dispatch, slots, self._publisher, self._topology, self._brake, self._quiet
+        )
         self._consumers = [
             Consumer(settings, queue, prefetch, self._publisher.flowing, self._receive)
             for queue, prefetch in ((self._topology.episodes, settings.max_episodes), (self._topology.suspects, 1))
@@ -53,6 +61,10 @@ class Worker:
     def outage(self) -> Outage | None:
         return self._brake.outage
 
+    @property
+    def backlog(self) -> Backlog:
+        return self._sweeper.backlog
+
     def stop(self) -> None:
         """Starts the drain. A second call cuts it short."""
         (self._hurry if self._stopping.is_set() else self._stopping).set()
@@ -61,11 +73,12 @@ class Worker:
     async def run(self) -> None:
         """Until stopped. Raises Misconfigured if the broker, when first reached, refuses the settings."""
         self._log_start()
-        await _first_of(self._set_up_broker(), self._stopping.wait())
+        await _first_of(self._set_up(), self._stopping.wait())
         if not self._stopping.is_set():
-            consuming = [consumer.run() for consumer in self._consumers]
+            work = [self._publisher.run(), self._brake.run(), *(consumer.run() for consumer in self._consumers)]
             binding = [self._topology.keep_bound()] if self._settings.declare else []
-            await _first_of(self._drain_when_stopped(), self._publisher.run(), self._brake.run(), *consuming, *binding)
+            sweeping = [] if self._store.is_none else [self._sweeper.run()]
+            await _first_of(self._drain_when_stopped(), *work, *binding, *sweeping)
         log.info("worker_stopped")
 
     def pause(self) -> Pause | None:
@@ -94,6 +107,21 @@ class Worker:
                 episode_seconds=settings.episode_seconds,
                 consumer_timeout_needed_seconds=hold_seconds(settings),
             )
+
+    async def _set_up(self) -> None:
+        await self._set_up_broker()
+        if not self._store.is_none:
+            try:
+                await check(self._store.database)
+            except StoreUnavailable as outage:
+                self._brake.engage(outage)
+
+    async def _probe(self) -> None:
+        """Only what has failed is asked. The provider charges for a probe."""
+        if isinstance(self._brake.outage, StoreUnavailable):
+            await check(self._store.database)
+        else:
+            await self._handler.probe()
 
     async def _set_up_broker(self) -> None:
         refusals = 0

@@ -36,6 +36,8 @@ class Backend(Protocol):
 
     def risks(self, connection: Connection) -> list[Risk]: ...
 
+    def is_damage(self, error: BaseException) -> bool: ...
+
     def explain(self, error: BaseException) -> str:
         """The driver's error in one line, which names the cause and quotes no data."""
 

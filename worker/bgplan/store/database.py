@@ -36,7 +36,7 @@ class Database:
         self.backend = backend
         self._threads = ThreadPoolExecutor(backend.threads, thread_name_prefix="store")
         self._opening = threading.Lock()
-        self._is_open = False
+        self._is_open = self._is_verified = False
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self._in_thread("read", partial(self._run, lambda db: work(db, *args, **kwargs), writing=False))
@@ -47,6 +47,12 @@ class Database:
     async def migrate(self) -> str | None:
         """However long it takes. Returns the version that the schema had, or None if there was none."""
         return await self._in_thread("migrate", partial(self._open, even_if_empty=True), is_timed=False)
+
+    async def verify(self) -> None:
+        """It may take long, so it is done once, and again only after a sign of damage."""
+        if not self._is_verified:
+            await self.read(self.backend.verify)
+            self._is_verified = True
 
     async def aclose(self) -> None:
         """Lets the transactions that were asked for finish first, if the database answers."""
@@ -68,6 +74,7 @@ class Database:
             cause = f"no answer within {backend.patience_seconds} s"
         except DBAPIError as error:
             backend.engine.dispose()  # After a failover, only a new connection finds the new primary.
+            self._is_verified &= not backend.is_damage(error.orig or error)
             cause = backend.explain(error.orig or error)
         except (Unusable, OSError, sqlite3.Error) as error:
             cause = backend.explain(error)

@@ -18,3 +18,11 @@ def unpacked(stored: bytes) -> bytes:
         return zlib.decompress(stored)
     except (zlib.error, TypeError) as error:  # A column of SQLite can hold any type.
         raise Damaged(f"its stored bytes are damaged ({error})") from None
+
+
+def unpacked_or(default: bytes, stored: bytes) -> bytes:
+    """For what is better lost than in the way."""
+    try:
+        return unpacked(stored)
+    except Damaged:
+        return default

@@ -79,6 +79,9 @@ class Postgresql:
             risks.append(Risk(detail, "Name it in synchronous_standby_names, and leave synchronous_commit on."))
         return risks
 
+    def is_damage(self, error: BaseException) -> bool:
+        return isinstance(error, psycopg.errors.DataCorrupted | psycopg.errors.IndexCorrupted)
+
     def explain(self, error: BaseException) -> str:
         """The server's further lines can quote a row. libpq's give each host's failure."""
         from_server = error.diag.message_primary if isinstance(error, psycopg.Error) else None

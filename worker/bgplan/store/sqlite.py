@@ -76,9 +76,11 @@ class Sqlite:
         detail = f"{self.location} is on a {kind} file system, which usually goes with its container or a restart"
         return [Risk(detail, "Name a file on a lasting disk, or PostgreSQL, in BGPLAN_STORE_URL.")]
 
+    def is_damage(self, error: BaseException) -> bool:
+        return _primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
     def explain(self, error: BaseException) -> str:
-        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return _CAUSES.get(primary_code, "{}").format(error)
+        return _CAUSES.get(_primary_code(error), "{}").format(error)
 
     def hang_up(self) -> None:
         """There is no server, and a wait for the lock ends by itself."""
@@ -111,6 +113,10 @@ class Sqlite:
                     draft.rename(self.path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _primary_code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _file_system_of(path: Path) -> str | None:
