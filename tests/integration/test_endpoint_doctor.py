@@ -57,7 +57,7 @@ async def test_a_fault_of_even_one_question_fails_with_its_remedy(server, reply,
     ("refuses", "words", "need"),
     [
         (has_bounds, "No.", "needs plain schemas"),
-        (lambda request: request["max_tokens"] > 8000, "No.", "BGPLAN_REASONING_TOKENS=6250"),
+        (lambda request: request["max_tokens"] > 6000, "No.", "BGPLAN_REASONING_TOKENS=2083"),
         (lambda request: request["max_tokens"] > 8000, "max_tokens must be at most 8000", "at most 8000 tokens"),
         (lambda request: "store" in request, "Unknown parameter: 'store'", "takes no store"),
         (lambda request: "max_tokens" in request, "max_tokens is over max_model_len 8000", "PROMPT_TOKENS=2000"),

@@ -5,6 +5,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
+from bgplan import plan_episode
 from bgplan.doctor.endpoint import check_endpoint
 from bgplan.failures import Outage
 from bgplan.llm.calls import Account
@@ -12,8 +13,10 @@ from bgplan.llm.endpoint import Endpoint
 from bgplan.llm.errors import BadReply, Refused, TooLong
 from bgplan.settings import Settings
 from tests.support import wire_faults as wire
+from tests.support.answers import sensible
 from tests.support.asking import ANSWER, BOUNDED, call, connected, in_turn
-from tests.support.endpoint import PROBE_PROMPT
+from tests.support.endpoint import PROBE_PROMPT, FakeEndpoint
+from tests.support.episodes import generated
 from tests.support.relay import JsonObjectEndpoint, StreamingEndpoint, events, finish, pieces, stream, streamed
 
 NO_ROUTE = wire.http_error(404, 404, "Nothing here serves these parameters.")
@@ -168,3 +171,24 @@ async def test_doctor_says_what_it_found(server, found):
         well, note = await check_endpoint(Settings(openai_base_url=server.url), backoff_seconds=0.0005)
     assert (well.verdict, note.verdict) == ("ok", "note")
     assert found in note.detail
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        JsonObjectEndpoint(sensible, wire.bad_request("No.")),
+        JsonObjectEndpoint(sensible, wire.completion({"rooms": []})),
+        StreamingEndpoint(sensible),
+    ],
+    ids=["refuses json_schema", "ignores json_schema", "streams"],
+)
+async def test_each_gives_the_plan_that_an_ordinary_endpoint_does(server, monkeypatch):
+    async def planned_at(endpoint):
+        with endpoint:
+            monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+            return await plan_episode(generated("e1"))
+
+    monkeypatch.setenv("BGPLAN_STORE_URL", "none")
+    ordinary, plan = await planned_at(FakeEndpoint(sensible)), await planned_at(server)
+    assert not plan.degraded
+    assert (plan.render_jobs, plan.sets) == (ordinary.render_jobs, ordinary.sets)

@@ -11,11 +11,13 @@ import pytest
 from PIL import Image
 
 import consumer
+from bgplan import plan_episode
 from bgplan.images import open_image_store
 from bgplan.messages.plan import Plan
 from render_images import OpenAIModel, StandIn, Store
 from render_prompts import RESEMBLES, requests_in
 from tests.support.image_model import MODEL, FakeImageModel, error, notes_of
+from tests.support.render_stage import SERIES
 
 FORMATS = Path(__file__).parents[1] / "formats"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 20"><path d="M0 0h15v20H0z" fill="{}"/></svg>'
@@ -97,6 +99,17 @@ async def test_a_plan_of_an_earlier_release_is_drawn_from_exactly_what_each_job_
         assert asked.inputs.keys() == {*map(files.get, each["needs"]), *map("{}.png".format, each.get("inherits", []))}
         assert asked.prompt.startswith(plan["visual_world_rules"])
     assert len(model.paid) == len({*files.values(), *map("{}.png".format, plan.get("inherited", []))})
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["in order", "the later first"])
+async def test_a_series_costs_what_its_bills_say_in_whatever_order_its_plans_come(studio, model, monkeypatch, order):
+    monkeypatch.setenv("BGPLAN_STORE_URL", "none")
+    first = await plan_episode(json.loads(SERIES[0].read_bytes()), judge="rules")
+    second = await plan_episode(json.loads(SERIES[1].read_bytes()), judge="rules", follows=first)
+    for plan in (first, second)[::order]:
+        assert await consumer.render(plan.model_dump(mode="json"), studio) == "rendered"
+    assert len(model.paid) == sum(plan.images.new - plan.images.free for plan in (first, second))
+    assert any("sketch.png" in asked.inputs for asked in model.paid)
 
 
 async def test_a_floor_plan_is_free_and_the_image_to_start_from_goes_first(plan, studio, model, asked_for, tmp_path):

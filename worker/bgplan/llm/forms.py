@@ -18,7 +18,7 @@ class Failure(NamedTuple):
 def forms_to_try(usual: Request, dialect: Dialect) -> list[Request]:
     """First those that ask for less, which no server minds, and then those with other parameters."""
     plain = replace(usual, plain=True)
-    smaller = [replace(plain, reasoning_tokens=tokens) for tokens in reasoning_limits(usual)]
+    smaller = [replace(plain, reasoning_tokens=tokens) for tokens in reasoning_limits(usual, dialect)]
     others = [
         replace(request, newer_limit_name=renamed, schema_in_prompt=in_prompt)
         for request in (plain, *smaller[-2:])
@@ -32,9 +32,10 @@ def forms_to_try(usual: Request, dialect: Dialect) -> list[Request]:
     return forms
 
 
-def reasoning_limits(usual: Request) -> list[int]:
+def reasoning_limits(usual: Request, dialect: Dialect) -> list[int]:
     """Descending. By default they leave room for an answer under the common caps of 8,192 and 4,096 tokens."""
-    return [usual.reasoning_tokens, usual.reasoning_tokens // 4, usual.reasoning_tokens // 12, 0]
+    steps = (dialect.full_reasoning // 4, dialect.full_reasoning // 12, 0)
+    return [usual.reasoning_tokens, *(tokens for tokens in steps if tokens < usual.reasoning_tokens)]
 
 
 def may_help(request: Request, failures: Sequence[Failure]) -> bool:

@@ -133,7 +133,7 @@ class Probe:
 
     async def _without_needless_concessions(self, reply: Reply, usual: Request) -> Reply:
         """The fault may simply have ended, or have had only some of the causes."""
-        for tokens in reasoning_limits(usual):
+        for tokens in reasoning_limits(usual, self._dialect):
             if tokens > reply.request.reasoning_tokens:
                 again = await self._try(replace(reply.request, reasoning_tokens=tokens))
                 reply = again if isinstance(again, Reply) else reply
