@@ -13,6 +13,7 @@ import resvg_py
 from obstore.store import LocalStore, S3Store
 from PIL import Image, ImageDraw, PngImagePlugin
 
+SIZE = "1536x1024"  # Every model takes this. The newest also take 1536x864, the shape of the sketches.
 IMAGE_SECONDS = 5 * 60
 LARGEST_INPUT_BYTES = 20 * 1024 * 1024
 
@@ -38,11 +39,9 @@ class OpenAIModel:
             if inputs:
                 files = [(name, _small_enough(png), "image/png") for name, png in inputs.items()]
                 # Without store=False, some models keep the edit for 30 days, and the script is unreleased.
-                reply = await self._images.edit(
-                    model=self.name, prompt=prompt, image=files, size="1536x1024", store=False
-                )
+                reply = await self._images.edit(model=self.name, prompt=prompt, image=files, size=SIZE, store=False)
             else:
-                reply = await self._images.generate(model=self.name, prompt=prompt, size="1536x1024")
+                reply = await self._images.generate(model=self.name, prompt=prompt, size=SIZE)
         except openai.APIStatusError as error:
             if self._is_lasting(error, prompt, self._last_success[bool(inputs)]):
                 raise Refused(error.code or f"HTTP {error.status_code}") from None
