@@ -92,7 +92,7 @@ def contract(name: str) -> str:
             part["required"] = [field for field in part["required"] if field not in OPTIONAL[name_of_part]]
     if model is DeadLetter:
         schema["properties"]["original_base64"]["contentEncoding"] = "base64"
-    definitions = {key: in_reading_order(part) for key, part in schema.pop("$defs").items()}
+    definitions = {key: in_reading_order(part) for key, part in schema.pop("$defs", {}).items()}
     if "JsonValue" in definitions:
         definitions["JsonValue"] = {"description": "Any JSON value."}
     schema |= {"$schema": ContractSchema.schema_dialect, "title": title, "$defs": definitions}

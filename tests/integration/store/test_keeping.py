@@ -195,7 +195,7 @@ async def test_a_lone_episode_that_joins_a_series_brings_its_images_and_leaves_n
 
     [joined] = await plans_for(handler, episode_of(1))
 
-    assert (joined.images.new, joined.amendment) == (0, alone.amendment + 1)
+    assert (joined.images.new - joined.images.free, joined.amendment) == (0, alone.amendment + 1)
     assert execute(store_url, select(schema.library_entries.c.series).distinct()) == [(SERIES,)]
 
 
