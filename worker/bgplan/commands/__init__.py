@@ -12,6 +12,7 @@ from bgplan.commands.evaluate import evaluate
 from bgplan.commands.memory import forget, remember
 from bgplan.commands.plan import plan
 from bgplan.commands.report import report
+from bgplan.commands.review import review
 from bgplan.commands.service import declare, doctor, worker
 from bgplan.commands.status import status
 from bgplan.commands.store import migrate
@@ -22,6 +23,7 @@ app = typer.Typer(name="bgplan", no_args_is_help=True, add_completion=False, pre
 for command in (plan, check, report, diff, worker, submit, correct, status, remember, forget, declare, doctor):
     app.command()(command)
 app.command()(migrate)
+app.command()(review)
 app.command("eval")(evaluate)
 app.add_typer(dead_letters.app, name="dead-letters")
 

@@ -14,7 +14,7 @@ def check(
     plan: Annotated[Path, typer.Argument(help="The plan file, or - for standard input.")],
 ) -> None:
     """Validate a plan against its episode, whoever made it. Exits 1 if it breaks a rule."""
-    from bgplan.memory.conflicts import pin_problems
+    from bgplan.memory.corrections.pins import pin_problems
     from bgplan.planning.checks import story_plan_problems
     from bgplan.story.index import Story
 

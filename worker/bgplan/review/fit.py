@@ -1,6 +1,6 @@
 """Whether a plan can be shown with an episode."""
 
-from bgplan.memory.conflicts import pin_problems
+from bgplan.memory.corrections.pins import pin_problems
 from bgplan.messages.plan import Plan
 from bgplan.planning.checks import RULES, texts
 from bgplan.planning.checks.subject import Subject

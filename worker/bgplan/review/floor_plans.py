@@ -3,11 +3,18 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from bgplan.drawing import ENGLISH, KOREAN, Notes, Room, floor_plan, sketch
+from bgplan.memory.library import Library
+from bgplan.memory.overlay import corrected_library
 from bgplan.messages.arrangement import Side
 from bgplan.planning.answers import KnownSets
 from bgplan.review.language import Words
 from bgplan.review.outline import Outline, ShownBuilding
 from bgplan.story.ids import SetId
+
+
+def corrected_sets(library: Library) -> KnownSets:
+    corrected = corrected_library(library)
+    return KnownSets(corrected.sets, corrected.buildings)
 
 
 def annotated_plan(

@@ -6,7 +6,6 @@ from typing import Any
 
 from bgplan.images import ImageStore
 from bgplan.memory.carried import opened
-from bgplan.memory.corrected import corrected_sets
 from bgplan.memory.library import Library
 from bgplan.memory.stored import Unreadable
 from bgplan.messages.corrections import StandingCorrection
@@ -15,7 +14,7 @@ from bgplan.planning.answers import KnownSets
 from bgplan.review.attention import topics_of
 from bgplan.review.backdrops import Backdrop
 from bgplan.review.bill import bill_of, causes_of
-from bgplan.review.floor_plans import plan_of_building, sketch_of
+from bgplan.review.floor_plans import corrected_sets, plan_of_building, sketch_of
 from bgplan.review.gallery import Gallery, Picture
 from bgplan.review.language import Language, Words, script_language, words_in
 from bgplan.review.outline import Outline, ShownShot, outline_of
@@ -65,10 +64,8 @@ def report_page(
     gallery = Gallery(finished or frozenset(), images.read if images else None)
     outline = outline_of(story, plan, library := _library_in(plan), words)
     values = episode_values(outline, corrected_sets(library), words, gallery, finished, previous)
-    page = rendered(
-        "episode/page.html", words.language, served=False, on_site=None, takes_uploads=False, price=price, **values
-    )
-    return page.encode(errors="replace")
+    values |= {"on_site": None, "takes_uploads": False, "price": price}
+    return rendered("episode/page.html", words.language, values, served=False).encode(errors="replace")
 
 
 def episode_values(

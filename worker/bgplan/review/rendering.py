@@ -1,6 +1,7 @@
 """Filling a template, and the policy under which a browser shows the result."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -20,7 +21,7 @@ _READING = ("viewer.js", "search.js")
 _CORRECTING = ("draft.js", "tray.js", "forms.js")  # each may use those before it
 
 
-def rendered(template: str, language: Language, *, served: bool = True, **values: Any) -> str:
+def rendered(template: str, language: Language, values: Mapping[str, Any], *, served: bool = True) -> str:
     """A page that is `served` links to the site's other pages, and can be corrected."""
     return _environment(language, served).get_template(template).render(values)
 

@@ -50,7 +50,7 @@ def page(request: Request, template: str, status_code: int = 200, **values: Any)
     """It is CPU-bound: from the event loop, use a thread for all but the smallest."""
     words = words_for(request)
     query = request.url.remove_query_params("token").include_query_params(language=words.plain("page.other_code")).query
-    html = rendered(template, words.language, other_language=f"?{query}", **values)
+    html = rendered(template, words.language, values | {"other_language": f"?{query}"})
     response = HTMLResponse(html.encode(errors="replace"), status_code)
     if request.query_params.get("language") == words.language:
         response.set_cookie(LANGUAGE_COOKIE, words.language, max_age=365 * 86_400, httponly=True)

@@ -11,12 +11,11 @@ from starlette.responses import JSONResponse, Response
 from bgplan.hashing import digest
 from bgplan.images import MAX_UPLOAD_BYTES, UploadRefused
 from bgplan.logs import log
-from bgplan.memory.corrected import corrected_sets
 from bgplan.messages.arrangement import PASSAGES, SIDES, SPOTS, ThingKind
 from bgplan.messages.field_types import Id
 from bgplan.messages.limits import MAX_CORRECTIONS_BYTES
 from bgplan.review.bill import money
-from bgplan.review.floor_plans import sketch_of
+from bgplan.review.floor_plans import corrected_sets, sketch_of
 from bgplan.review.gallery import Gallery, image_address, svg_address
 from bgplan.review.language import Words
 from bgplan.review.outline import outline_of
@@ -37,6 +36,7 @@ Sent = TypeVar("Sent", bound=BaseModel)
 
 _MOST_BYTES = 3 * MAX_CORRECTIONS_BYTES
 _FURNITURE = [kind for kind in get_args(ThingKind) if kind not in PASSAGES]
+_FORM_TERMS = {"SPOTS": SPOTS, "PASSAGES": PASSAGES, "FURNITURE": _FURNITURE}
 
 
 class FormWanted(BaseModel):
@@ -75,7 +75,7 @@ async def form(request: Request) -> Response:
         except LookupError:
             raise Declined(400, "bad_request") from None
         values = {"form": shown, "subjects": subjects, "chosen": wanted.chosen}
-        return rendered("form.html", words.language, SPOTS=SPOTS, PASSAGES=PASSAGES, FURNITURE=_FURNITURE, **values)
+        return rendered("form.html", words.language, values | _FORM_TERMS)
 
     return JSONResponse({"html": await asyncio.to_thread(written), "names": lasting_names(planned.latest.memory)})
 
@@ -116,8 +116,10 @@ async def preview(request: Request) -> Response:
     brief = _brief(cost, site, words)
     return JSONResponse(
         {
-            "html": rendered("tray.html", words.language, listed=listed, cost=cost, refused=refused, **values),
-            "brief": " · ".join(filter(None, [brief, refused and words.plain("tray.refused", n=refused)])),
+            "html": rendered(
+                "tray.html", words.language, values | {"listed": listed, "cost": cost, "refused": refused}
+            ),
+            "brief": " · ".join(filter(None, [brief, words.plain("tray.refused", n=refused) if refused else ""])),
             "verdict": words.plain("tray.verdict", cost=brief) if cost else "",
             "entries": [line.entry.model_dump() for line in lines],
             "subjects": {line.entry.key: line.subjects for line in lines},

@@ -11,7 +11,6 @@ from pydantic import BaseModel, ValidationError
 
 from bgplan.failures import EpisodeFailed
 from bgplan.images import ImageStore
-from bgplan.memory.corrected import corrected_sets
 from bgplan.memory.library import Library
 from bgplan.memory.stored import Unreadable
 from bgplan.messages.documents import ChainBackground
@@ -22,6 +21,7 @@ from bgplan.planner.recalling import latest_of
 from bgplan.planner.request import Latest
 from bgplan.planning.answers import KnownSets
 from bgplan.review.bill import is_free
+from bgplan.review.floor_plans import corrected_sets
 from bgplan.store import Store
 from bgplan.store.overview import EpisodeStatus
 
