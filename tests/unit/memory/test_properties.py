@@ -132,6 +132,12 @@ def within_reach(message, *plans):
             *correction.get("locations", ()),
         }
         named |= ids
+    # Which sides are drawn, and which shot comes first on each, is decided among all the shots of a set.
+    for plan in plans:
+        shots = [at for at in plan.render_jobs if at.kind == "shot"]
+        named |= {at.set_id for at in shots if at.id in named}
+        named |= {at.set_id for at in plan.plan.chain_bg_groups if at.id in named}
+        named |= {change.set_id for change in plan.changes if change.id in named}
     for plan in plans * 2:
         for one in plan.sets:
             named |= set(one.location_ids) if one.id in named else set()

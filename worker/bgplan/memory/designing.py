@@ -28,7 +28,7 @@ def with_designs(known: Known, questions: Questions, brief: Brief, scenery: Scen
     for name, location in _shown_at(known, brief).items():
         had, report = sets[name], reporting_to(doubts, location)
         is_blank = not had.design.key
-        if name in brief.to_design or name in brief.to_arrange or (is_blank and name not in brief.known.sets):
+        if name in brief.to_design or name in brief.to_arrange or (is_blank and name in answered):
             design = (
                 _design(known, had, brief, scenery, name in redescribed, report)
                 if name in answered or not is_blank
@@ -111,7 +111,7 @@ def _design(known: Known, had: Set, brief: Brief, scenery: Scenery, is_redescrib
     told = scenery.looks.get(had.id, "") if had.id in brief.to_design or not old.key else ""
     look = (
         clean_sentences(told, "the set's look", known.names, report)
-        if not old.look or is_redescribed or is_outworn
+        if not old.key or (had.words and not old.look) or is_redescribed or is_outworn
         else ""
     )
     is_anew = not old.key or (is_redescribed and look not in ("", old.look))

@@ -9,6 +9,7 @@ from bgplan.memory.record import Memory
 from bgplan.messages.plan import Notice
 from bgplan.planning.notices import distinct, notice
 
+_ABOUT_SHOTS = ("references_defaulted", "state_guessed")  # a location's id may be a shot's too
 _ABOUT_PAIRS = ("grouping_disagreement", "link_rejected")
 
 
@@ -16,10 +17,14 @@ def with_doubts(known: Known, doubts: Iterable[Notice]) -> Known:
     """`doubts` name locations and shots by their ids."""
     memory = known.memory
 
-    def key_of(subject: str) -> str:
-        return memory.shots[subject].key if subject in memory.shots else memory.places[subject].key
+    def key_of(subject: str, code: str) -> str:
+        is_shot = subject in memory.shots and (code in _ABOUT_SHOTS or subject not in memory.places)
+        return memory.shots[subject].key if is_shot else memory.places[subject].key
 
-    keyed = (doubt.model_copy(update={"subjects": list(map(key_of, doubt.subjects))}) for doubt in doubts)
+    keyed = (
+        doubt.model_copy(update={"subjects": [key_of(subject, doubt.code) for subject in doubt.subjects]})
+        for doubt in doubts
+    )
     return replace(known, memory=replace(memory, doubts=tuple(distinct([*memory.doubts, *keyed]))))
 
 

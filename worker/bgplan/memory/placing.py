@@ -92,7 +92,9 @@ def briefed(known: Known, questions: Questions) -> tuple[Known, Brief]:
     opened = {*to_design, *to_arrange, *changed, *unconsidered}
     opened |= {name for location in _edited(known, questions) for name in sets_at.get(location, ())} & played
     locations = tuple(at for at, sets in sets_at.items() if story.scenes_at[at] and not sets.isdisjoint(opened))
-    lookless = {name for at in locations for name in sets_at[at] & on_screen if not corrected.sets[name].design.look}
+    lookless = {
+        name for at in locations for name in sets_at[at] & on_screen if _lacks_only_words(known.library.sets[name])
+    }
     remembered = {change.id: change for change in memory.changes}
     lost = [in_corrected_set(change, remembered.get(change.id), corrected) for change in questions.reworded_changes]
     told = sorted([*changes, *(change for change in lost if change.set in shown.sets)], key=lambda change: change.scene)
@@ -113,15 +115,30 @@ def with_parted_sets(known: Known, corrected: Corrected) -> Known:
 
 
 def redescribed_sets(known: Known, questions: Questions) -> set[SetId]:
-    """Only the episode that brought a set in may describe it anew."""
+    """Only the episode that brought a set in may describe it anew, unless no episode has described it at all."""
     places = (known.memory.places[location] for location in questions.edit.redescribed)
-    return {place.set for place in places if place.set and place.shots and known.owns(place.set)}
+    own = {place.set for place in places if place.set and place.shots and known.owns(place.set)}
+    arriving = (
+        known.memory.places[location].set for location in questions.unplaced if location in known.story.shots_at
+    )
+    return own | {name for name in arriving if name and _is_only_glimpsed(known.library.sets[name])}
 
 
 def world_of(known: Known) -> str:
     """Upstream rewords the world rules for each episode of a series, whose sets keep those that they began with."""
     episode = known.story.episode
     return "" if episode.continuity else world_key(episode.visual_world_rules)
+
+
+def _lacks_only_words(known: Set) -> bool:
+    """A set of the first release gets its look in writing when it is next asked about, and does not change by that."""
+    return bool(known.words) and not known.design.look
+
+
+def _is_only_glimpsed(known: Set) -> bool:
+    """Such as the far end of a call, at a place that no location had yet shown."""
+    design = known.design
+    return bool(design.key) and not (design.look or design.is_arranged or known.words)
 
 
 def _to_design(known: Known, questions: Questions, corrected: Corrected, on_screen: Collection[SetId]) -> set[SetId]:

@@ -56,8 +56,9 @@ def assemble(decided: Decided, stock: Stock) -> Assembly:
 
     # Floor plans, the busiest first.
     built = sorted((group for group in groups if group.gets_floor_plan), key=lambda group: -group.shot_count)
-    members = {group.building: list[SetId]() for group in built} | rooms.rooms_by_building(decided, homes)
-    decided = rooms.with_rooms_placed(decided, members, homes)
+    members = rooms.rooms_by_building(decided, homes)
+    layouts = rooms.layouts_with(decided, members, homes)
+    decided = rooms.with_only_rooms(decided, layouts, members)
     floors = [floor_of(decided, group, members[group.building], homes, stock) for group in built]
 
     # Backgrounds, for the shots at their locations.
@@ -101,7 +102,7 @@ def assemble(decided: Decided, stock: Stock) -> Assembly:
         inherited=_inherited(decided, render_jobs, known),
         sketches={key: svg for svg in sketches.values() if (key := jobs.sketch_key(svg)) and key in wanted_sketches},
         notices=_wording_notices(decided, texts | _first_of_each({job.id: job.setting for job in told if job.setting})),
-        layouts={building: decided.buildings[building].layout for building in members},
+        layouts=layouts,
         images=own,
         shot_images=tuple(shot.image for shot in shots.values()),
         background_jobs=first_jobs,

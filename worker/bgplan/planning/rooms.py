@@ -1,6 +1,6 @@
 """Puts the episode's sets into their buildings' layouts, and says how each then stands."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bgplan import drawing
@@ -9,7 +9,7 @@ from bgplan.planning.decided import Decided
 from bgplan.planning.descriptions import background_description
 from bgplan.planning.groups import Group
 from bgplan.story.ids import BuildingId, SetId
-from bgplan.story.layout import PlacedRoom
+from bgplan.story.layout import Layout, PlacedRoom
 from bgplan.story.sets import Set
 from bgplan.story.states import Background
 
@@ -17,8 +17,7 @@ from bgplan.story.states import Background
 def rooms_by_building(decided: Decided, homes: Mapping[SetId, Group]) -> dict[BuildingId, list[SetId]]:
     """For each building that gets a floor plan: its sets that this episode shows, or another has placed."""
     wanted = {shown for shown, home in homes.items() if home.gets_floor_plan}
-    rooms: dict[BuildingId, list[SetId]] = {decided.sets[shown].building: [] for shown in homes if shown in wanted}
-    rooms |= {home.building: [] for home in homes.values() if home.gets_floor_plan}
+    rooms: dict[BuildingId, list[SetId]] = {home.building: [] for home in homes.values() if home.gets_floor_plan}
     placed = {room for building in decided.buildings.values() for room in building.layout}
     for room in decided.sets.values():
         if (
@@ -33,18 +32,43 @@ def rooms_by_building(decided: Decided, homes: Mapping[SetId, Group]) -> dict[Bu
     return rooms
 
 
-def with_rooms_placed(decided: Decided, rooms: Mapping[BuildingId, Sequence[SetId]], shown: Iterable[SetId]) -> Decided:
-    buildings, in_episode = dict(decided.buildings), set(shown)
+def layouts_with(
+    decided: Decided, rooms: Mapping[BuildingId, Sequence[SetId]], shown: Collection[SetId]
+) -> dict[BuildingId, Layout]:
+    """Each building's layout, with all these rooms in it."""
+    layouts = {}
     for name, members in rooms.items():
-        building = buildings[name]
-        stirring = [room for room in members if room in in_episode or room not in building.layout]
+        layout = decided.buildings[name].layout
+        stirring = [room for room in members if room in shown or room not in layout]
         near = {*stirring, *(end for _, end, _ in connections_of(decided, stirring))}
         involved = [room for room in members if room in near]
-        layout = drawing.laid_out(
-            building.layout, [room_of(decided, room) for room in involved], connections_of(decided, involved)
-        )
-        buildings[name] = building if layout is building.layout else replace(building, layout=layout)
+        furnished = [room_of(decided, room) for room in involved]
+        layouts[name] = drawing.laid_out(layout, furnished, connections_of(decided, involved))
+    return layouts
+
+
+def with_only_rooms(
+    decided: Decided, layouts: Mapping[BuildingId, Layout], rooms: Mapping[BuildingId, Sequence[SetId]]
+) -> Decided:
+    """A room that was cut, or has left the building, keeps its place in the library and leaves no trace in a drawing."""
+    buildings = dict(decided.buildings)
+    for name, members in rooms.items():
+        present = set(members)
+        visible = {room: _without_doors_to_others(layouts[name][room], present) for room in members}
+        buildings[name] = replace(buildings[name], layout=visible)
     return replace(decided, buildings=buildings)
+
+
+def _without_doors_to_others(room: PlacedRoom, present: Collection[SetId]) -> PlacedRoom:
+    if all(doorway.to is None or doorway.to in present for doorway in room.doorways):
+        return room
+    in_use = {(doorway.side, doorway.offset) for doorway in room.doorways if doorway.to in present}
+    doorways = (
+        doorway if doorway.to is None or doorway.to in present else replace(doorway, to=None)
+        for doorway in room.doorways
+        if doorway.to in present or not (doorway.is_added or (doorway.side, doorway.offset) in in_use)
+    )
+    return replace(room, doorways=tuple(dict.fromkeys(doorways)))
 
 
 def connections_of(decided: Decided, rooms: Iterable[SetId]) -> list[drawing.Connection]:
