@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from typing import Literal
 from urllib.parse import quote
@@ -22,6 +22,11 @@ class Picture:
     time: Time = "none"  # tints a stand-in
     source: str = ""  # an address, or # and the id of one of the page's embedded pictures
     original: str = ""  # the address of a finished image at its full size
+    words: str = ""  # for a blank one: what it will show
+    indoor: bool = False
+
+    def of(self, words: str, indoor: bool) -> "Picture":
+        return replace(self, words=words, indoor=indoor) if self.kind == "blank" else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,11 +58,10 @@ def told_apart(names: Mapping[Key, tuple[str, str, str]]) -> dict[Key, str]:
 
 def shared_name(titles: Sequence[str]) -> str:
     """What at least half of a building's rooms are called first, as in SUMMIT STATION - PLATFORM. Empty if nothing."""
-    starts = Counter(
-        start for title in titles for start in dict.fromkeys(title[: end.start()] for end in _NAME_END.finditer(title))
-    )
-    shared = [start for start, count in starts.items() if start and count >= max(2, len(titles) / 2)]
-    return max(shared, key=lambda start: (starts[start], len(start)), default="")
+    starts = [[title[: end.start()] for end in _NAME_END.finditer(title) if end.start()] for title in titles]
+    uses = Counter(start for own in starts for start in {start.lower() for start in own})
+    shared = [start for own in starts for start in own if uses[start.lower()] >= max(2, len(titles) / 2)]
+    return max(shared, key=lambda start: (uses[start.lower()], len(start)), default="")
 
 
 def building_name(titles: Sequence[str], words: Words) -> str:
@@ -72,9 +71,11 @@ def building_name(titles: Sequence[str], words: Words) -> str:
 
 def room_name(title: str, shared: str) -> str:
     """A set's title, where its building's name stands over it already."""
-    rest = title.removeprefix(shared)
-    is_separate = bool(shared) and rest != title and rest[:1] in _SEPARATORS and not rest.startswith(" (")
-    return (rest.lstrip(_SEPARATORS) or title) if is_separate else title
+    rest = title[len(shared) :]
+    if not (shared and title.lower().startswith(shared.lower())) or rest[:1] not in _SEPARATORS or rest[:2] == " (":
+        return title
+    name = rest.lstrip(_SEPARATORS) or title
+    return name[:1].upper() + name[1:]
 
 
 def state_name(time: Time, conditions: Iterable[Condition], words: Words) -> str:

@@ -27,27 +27,29 @@ from bgplan.story.index import Story
 
 @dataclass(frozen=True, slots=True)
 class EpisodePictures:
-    plan: Plan
+    outline: Outline
     known: KnownSets
     gallery: Gallery
 
     def of_backdrop(self, backdrop: Backdrop) -> Picture:
-        return self.gallery.picture(backdrop.fingerprint, backdrop.time, sketch=self._sketch(backdrop))
+        shown = self.outline.sets[backdrop.set_key]
+        picture = self.gallery.picture(backdrop.fingerprint, backdrop.time, sketch=self._sketch(backdrop))
+        return picture.of(shown.look or backdrop.words, shown.indoor)
 
     def of_shot(self, shot: ShownShot) -> Picture:
         """A shot has a sketch of its own if it faces another side than its background shows."""
         job, backdrop = shot.job, shot.backdrop
-        if own := self.plan.sketches.get(job.sketch or ""):
+        if own := self.outline.plan.sketches.get(job.sketch or ""):
             return self.gallery.picture(job.fingerprint, job.time, sketch=own)
-        return self.gallery.picture(
-            job.fingerprint, job.time, background=backdrop.fingerprint, sketch=self._sketch(backdrop)
-        )
+        shown, sketch = self.outline.sets[backdrop.set_key], self._sketch(backdrop)
+        picture = self.gallery.picture(job.fingerprint, job.time, background=backdrop.fingerprint, sketch=sketch)
+        return picture.of(shown.title, shown.indoor)
 
     def _sketch(self, backdrop: Backdrop) -> str | None:
         """The plan has none for a background that it only inherits."""
         if backdrop.job is None and backdrop.side:
             return sketch_of(self.known, SetId(backdrop.set_key), backdrop.side)
-        return self.plan.sketches.get(backdrop.sketch or "")
+        return self.outline.plan.sketches.get(backdrop.sketch or "")
 
 
 def report_page(
@@ -88,7 +90,7 @@ def episode_values(
         "topics": topics_of(outline),
         "decisions": _decisions(outline, words),
         "gallery": gallery,
-        "pictures": EpisodePictures(plan, known, gallery),
+        "pictures": EpisodePictures(outline, known, gallery),
         "drawings": {name: plan_of_building(outline, known, shown, words) for name, shown in outline.buildings.items()},
         "previous": previous,
         "causes": causes_of(plan, previous, bill) if previous else {},

@@ -69,7 +69,7 @@ async def form(request: Request) -> Response:
         followed = (carried(entry, planned.latest, library) for entry in wanted.draft.entries)
         drafted = [correction_in(entry, plan) for entry in followed if isinstance(entry, Entry)]
         outline = outline_of(Story(planned.episode), plan, library, words)
-        desk = Desk(outline, EpisodePictures(plan, known, gallery), words, list(filter(None, drafted)))
+        desk = Desk(outline, EpisodePictures(outline, known, gallery), words, list(filter(None, drafted)))
         try:
             shown, subjects = _form_for(desk, wanted.offer, wanted.on, wanted.chosen or wanted.on[0])
         except LookupError:

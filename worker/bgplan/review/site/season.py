@@ -7,6 +7,7 @@ from itertools import groupby
 
 from bgplan.memory.library import Library
 from bgplan.messages.arrangement import Side
+from bgplan.messages.documents import Time
 from bgplan.messages.plan import PlanChange
 from bgplan.planning.answers import KnownSets
 from bgplan.review.backdrops import conditions_of
@@ -41,7 +42,15 @@ class Series:
         sets = (known for name, known in self.known.sets.items() if name in names)
         return {str(name): title for name, title in set_titles(sets, self.words).items()}
 
-    def sketch(self, name: str, side: Side | None) -> str | None:
+    def picture(
+        self, name: str, fingerprint: str | None, time: Time, side: Side | None, background: str | None = None
+    ) -> Picture:
+        """Of an image that shows this side of the set."""
+        picture = self.gallery.picture(fingerprint, time, background=background, sketch=self._sketch(name, side))
+        known = self.known.sets.get(SetId(name))
+        return picture.of(known.design.look, known.indoor) if known else picture
+
+    def _sketch(self, name: str, side: Side | None) -> str | None:
         known = self.known.sets.get(SetId(name))
         if not (known and known.indoor and known.design.arrangement):
             return None
@@ -61,6 +70,8 @@ class Cell:
 class Row:
     set_id: str
     title: str
+    indoor: bool
+    shots: int
     cells: list[Cell | None]
 
 
@@ -166,7 +177,7 @@ def cell_of(series: Series, status: EpisodeStatus, name: str) -> Cell | None:
         shot = next((other for other in extract.shots[name] if other.id in entry.shot_ids), shot)
         side, background = entry.side, job.fingerprint
     leading = background if drawn else shot.fingerprint
-    picture = series.gallery.picture(leading, shot.time, background=background, sketch=series.sketch(name, side))
+    picture = series.picture(name, leading, shot.time, side, background)
     image = series.library.images.get(Fingerprint(background or ""))
     return Cell(
         status,
@@ -211,7 +222,13 @@ def _buildings(series: Series, columns: Sequence[EpisodeStatus], titles: Mapping
         rooms = [titles[name] for name in names]
         shared = shared_name(rooms)
         rows = [
-            Row(name, room_name(titles[name], shared), [cell_of(series, status, name) for status in columns])
+            Row(
+                name,
+                room_name(titles[name], shared),
+                series.known.sets[SetId(name)].indoor,
+                shots[name],
+                [cell_of(series, status, name) for status in columns],
+            )
             for name in names
         ]
         yield BuildingRows(building_name(rooms, series.words), sum(shots[name] for name in names), rows)

@@ -105,8 +105,7 @@ def _shots(series: Series, extract: Extract, name: str) -> Iterator[tuple[ShotJo
         side, background = shot.side, next(iter(shot.inherits), None)
         if shot.id in behind and not shot.sketch:
             side, background = behind[shot.id][0].side, behind[shot.id][1].fingerprint
-        sketch = series.sketch(name, side)
-        yield shot, series.gallery.picture(shot.fingerprint, shot.time, background=background, sketch=sketch)
+        yield shot, series.picture(name, shot.fingerprint, shot.time, side, background)
 
 
 def _backgrounds(series: Series, name: str) -> list[SetBackground]:
@@ -115,8 +114,7 @@ def _backgrounds(series: Series, name: str) -> list[SetBackground]:
         for entry, job in extract.backgrounds.get(name, ()):
             if job.fingerprint not in found:
                 conditions = conditions_of(series.library, job.fingerprint, "", entry.time)
-                sketch = series.sketch(name, entry.side) if job.sketch else None
-                picture = series.gallery.picture(job.fingerprint, entry.time, sketch=sketch)
+                picture = series.picture(name, job.fingerprint, entry.time, entry.side)
                 state = state_name(entry.time, conditions, series.words)
                 found[job.fingerprint] = SetBackground(entry, job, state, picture, [])
             if status not in found[job.fingerprint].episodes[-1:]:
