@@ -51,10 +51,6 @@ class Scenery:
                 for scene in material.get("scenes", [])
                 if "cutaway" in scene and "shots" in scene
             ],
-            "rewrites": [
-                {"n": entry["n"], "text": Filler(entry["text"], self._take).sentence(len(entry["text"]))}
-                for entry in material.get("rewrites", [])
-            ],
         }
 
     def _look(self, entry: Json) -> str:

@@ -75,6 +75,8 @@ def as_scripted(shot, scene):
 
 def scenery(material, state_of=as_scripted, side_of=lambda shot, scene: "open", **lists):
     """An answer to the states question. `state_of` gives a set's number, a time and a passing condition."""
+    if "rewrites" in material:
+        return {"rewrites": [{"n": text["n"], "text": "Bare boards."} for text in material["rewrites"]]}
     chosen = {shot["n"]: (state_of(shot, scene), side_of(shot, scene)) for shot, scene in shots_in(material)}
     numbers = {state: n for n, state in enumerate(dict.fromkeys(state for state, _ in chosen.values()), 1)}
     conditions = dict.fromkeys((at, condition) for at, _, condition in numbers if condition)
@@ -95,7 +97,6 @@ def scenery(material, state_of=as_scripted, side_of=lambda shot, scene: "open", 
         "shots": [{"n": n, "state": numbers[state], "side": side} for n, (state, side) in chosen.items()],
         "backdrops": [],
         "flashbacks": [],
-        "rewrites": [{"n": text["n"], "text": "Bare boards."} for text in material.get("rewrites", [])],
     } | lists
 
 

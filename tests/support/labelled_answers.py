@@ -38,9 +38,12 @@ class LabelledAnswerer:
         groups = self.buildings([*material["locations"], *material.get("others", [])])
         last_of = {number: members[-1] for members in groups for number in members}
         indoor = {
-            entry["n"]: self.labels["indoor"][self.location_of[entry["label"]]] for entry in material["locations"]
+            entry["n"]: self.labels["indoor"].get(self.location_of[entry["label"]], True)
+            for entry in material["locations"]
         }
-        names = {entry["n"]: self.set_of[self.location_of[entry["label"]]] for entry in material["locations"]}
+        names = {
+            entry["n"]: self.set_of.get(self.location_of[entry["label"]], entry["n"]) for entry in material["locations"]
+        }
         same = {name: n for n, name in names.items()}
         return {
             "locations": [

@@ -1,7 +1,8 @@
 import pytest
 
 from bgplan.messages.episode import Episode
-from bgplan.planner.episode import Planner
+from bgplan.planner.files import plan_for_file, request_from_plans
+from bgplan.planner.planner import Planner
 from bgplan.settings import Settings
 from tests.support.answers import sensible
 from tests.support.endpoint import FakeEndpoint
@@ -14,17 +15,20 @@ def endpoint():
 
 
 @pytest.fixture
-def planner_for(endpoint):
-    return lambda **settings: Planner(Settings(**{"openai_base_url": endpoint.url, "store_url": "none"} | settings))
+def settings_for(endpoint):
+    return lambda **settings: Settings(**{"openai_base_url": endpoint.url, "store_url": "none"} | settings)
 
 
 @pytest.fixture
-def plan(planner_for):
+def planner_for(settings_for):
+    return lambda **settings: Planner(settings_for(**settings))
+
+
+@pytest.fixture
+def plan(settings_for):
     async def planned(episode, previous=None, follows=None, corrections=None, **settings):
-        async with planner_for(**settings) as planner:
-            return await planner.plan(
-                Episode.model_validate(episode), previous, follows=follows, corrections=corrections
-            )
+        request = request_from_plans(Episode.model_validate(episode), previous, follows, corrections)
+        return await plan_for_file(settings_for(**settings), request)
 
     return planned
 

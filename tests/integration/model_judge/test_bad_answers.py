@@ -4,7 +4,16 @@ from bgplan.failures import AttemptFailed, EpisodeFailed, Outage
 from bgplan.messages.episode import Episode
 from bgplan.planning.checks import plan_problems
 from tests.support import wire_faults
-from tests.support.answers import material_of, question_of, random_answerer, sensible, shots_in
+from tests.support.answers import (
+    change,
+    material_of,
+    question_of,
+    random_answerer,
+    scenery,
+    sensible,
+    shots_in,
+    with_states,
+)
 from tests.support.episodes import example, generated
 from tests.support.plans import groups_in, references_in, states_in, subjects_of
 
@@ -13,14 +22,14 @@ def calls_about(endpoint, question):
     return [call for call in endpoint.calls if question_of(call) == question]
 
 
-def spoiling_page_two(change, times):
+def spoiling_page_two(fields, times):
     """Spoils the view of the shot that shows page 2, for the first few attempts."""
 
     def answer(request):
         good, material = sensible(request), material_of(request)
         if question_of(request) == "shots" and material.get("retry", {}).get("attempt", 1) <= times:
             spoilt = [shot["n"] for shot, _ in shots_in(material) if "page 2 " in shot["shows"]]
-            good["shots"] = [view | change if view["n"] in spoilt else view for view in good["shots"]]
+            good["shots"] = [view | fields if view["n"] in spoilt else view for view in good["shots"]]
         return good
 
     return answer
@@ -129,7 +138,7 @@ async def test_what_does_not_fit_is_asked_in_smaller_pieces(endpoint, plan, faul
     def answer(request):
         good = sensible(request)
         material = material_of(request)
-        size = len(material.get("scenes") or material["locations"])
+        size = len(material.get("scenes") or material.get("locations", []))
         return fault if size > 3 else good
 
     episode = generated("e1", shots=16, locations=4)
@@ -152,6 +161,7 @@ async def test_a_refusal_is_narrowed_to_its_scene(endpoint, plan, fault):
 
     assert {notice.code: notice.subjects for notice in made.notices} == {
         "connections_defaulted": ["L02"],
+        "changes_defaulted": ["L02"],
         "states_defaulted": ["L02"],
         "references_defaulted": ["S5_Shot1"],
     }
@@ -190,27 +200,57 @@ async def test_contradictory_pins_cost_no_call(endpoint, plan):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "problem"),
+    ("spoil", "shots", "problem"),
     [
-        (lambda answer: answer["sets"][0].update(look="A woman sweeps the long room."), "look has a banned person"),
-        (lambda answer: answer["sets"][0].update(look="Длинная комната."), "look is not in English"),
-        (lambda answer: answer["sets"].pop(0), "a set has no look"),
-        (lambda answer: answer["buildings"][0].update(look="Brick, as at L01."), "look has a banned entity_id"),
-        (lambda answer: answer["states"][0].update(light="Sun on the clerk's face."), "light has a banned person"),
-        (lambda answer: answer["shots"][0].update(state=99), "state is not listed"),
-        (lambda answer: answer["shots"].pop(0), "entry is missing"),
+        (lambda answer: answer["sets"].pop(0), 0, "a set has no look"),
+        (lambda answer: answer["rooms"][0].update(size="vast"), 2, "a room's entry is missing"),
+        (lambda answer: answer["states"][0].update(condition="foggy"), 2, "condition is not listed"),
+        (lambda answer: answer.pop("changes"), 0, "lacks its list of changes"),
+        (lambda answer: answer["shots"][0].update(state=99), 1, "state is not listed"),
+        (lambda answer: answer["shots"].pop(0), 1, "entry is missing"),
     ],
 )
-async def test_one_shot_is_asked_again_for_whatever_is_wrong_with_its_set(endpoint, plan, spoil, problem):
+async def test_only_what_is_missing_from_an_answer_about_states_is_asked_again(endpoint, plan, spoil, shots, problem):
     clean = await plan(generated("e1"))
     endpoint.answerer = spoiling_states(spoil)
 
     made = await plan(generated("e1"))
 
     again = material_of(calls_about(endpoint, "states")[-1])
-    assert (len(shots_in(again)), len(calls_about(endpoint, "states"))) == (1, 3)
+    assert (len(shots_in(again)), len(calls_about(endpoint, "states"))) == (shots, 3)
     assert problem in again["retry"]["problems"][0]
     assert (made.render_jobs, made.plan, made.notices) == (clean.render_jobs, clean.plan, [])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "flaw"),
+    [
+        (lambda answer: answer["sets"][0].update(look="A woman sweeps the long room."), "banned person"),
+        (lambda answer: answer["sets"][0].update(look="Длинная комната."), "not in English"),
+        (lambda answer: answer["buildings"][0].update(look="Brick, as at L01."), "banned entity_id"),
+        (lambda answer: answer["states"][0].update(light="Sun on the clerk's face."), "banned person"),
+        (lambda answer: answer["rooms"][0]["front"][0].update(name="sleeping man"), "banned person"),
+        (
+            lambda answer: answer["changes"].append(change(1, 1, "A clerk steps", shot=1, text="A man lies dead.")),
+            "person",
+        ),
+    ],
+)
+async def test_a_badly_worded_text_is_sent_back_alone_and_its_rewrite_is_used(endpoint, plan, spoil, flaw):
+    def answer(material):
+        good = scenery(material)
+        if "scenes" in material:
+            spoil(good)
+        return good
+
+    endpoint.answerer = with_states(answer)
+
+    made = await plan(generated("e1"))
+
+    _, again = (material_of(call) for call in calls_about(endpoint, "states"))
+    assert (list(again), [flaw in text["flaw"] for text in again["rewrites"]]) == (["rewrites"], [True])
+    assert any("Bare boards" in background.description for background in made.plan.chain_bg_groups)
+    assert not subjects_of(made, "wording_removed")
 
 
 async def test_a_shot_whose_state_is_never_listed_shows_its_locations_set_with_a_notice(endpoint, plan):

@@ -6,10 +6,15 @@ import pytest
 
 from bgplan.messages.corrections import Corrections
 from bgplan.planning.partition import classes
-from tests.support.answers import material_of, question_of, rewording, scenery, sensible, stage_of
+from tests.support.answers import material_of, question_of, rewording, scenery, sensible, stage_of, with_states
 from tests.support.episodes import example, generated, labels_of, renumbered
 from tests.support.labelled_answers import LabelledAnswerer
 from tests.support.plans import groups_in, images_in, references_in, states_in
+
+
+def question_in(request):
+    """What a stored answer is found by. The output limit is no part of it, and shrinks as answers come in."""
+    return json.dumps([request["model"], request["messages"], request["response_format"]])
 
 
 @pytest.mark.parametrize("name", ["korean", "english", "korean_period", "english_orbit"])
@@ -105,39 +110,20 @@ async def test_a_script_longer_than_the_prompt_budget_is_split_with_overlap_and_
     assert all(any({n, n + 1} <= {scene["scene"] for scene in scenes} for scenes in sheets) for n in range(1, 6))
 
 
-async def test_later_calls_for_a_busy_set_are_told_its_look_and_how_it_was_left(endpoint, plan):
-    def burning_at_once(request):
-        if question_of(request) != "states":
-            return sensible(request)
-        return scenery(material_of(request), lambda _, scene: (scene["at"], scene["time"], "burnt"))
-
-    endpoint.answerer = burning_at_once
-
-    made = await plan(generated("e1", shots=300, locations=1))
-
-    first, *_, last = (material_of(call) for call in endpoint.calls if question_of(call) == "states")
-    (drawn,) = last["drawn_sets"]
-    assert ("starts" in first["sets"][0], "sets" in last, "buildings" in last) == (False, False, False)
-    assert (drawn["look"], drawn["starts"], drawn["conditions"][0]["name"]) == (made.sets[0].look, "burnt", "burnt")
-    assert len(made.plan.chain_bg_groups) == 2
-
-
 async def test_small_buildings_share_a_call(endpoint, plan):
-    await plan(generated("e1", shots=12, locations=6))
+    await plan(generated("e1", shots=8, locations=4))
 
     (call,) = (material_of(call) for call in endpoint.calls if question_of(call) == "states")
-    assert (len(call["buildings"]), len(call["sets"])) == (2, 6)
+    assert (len(call["buildings"]), len(call["sets"])) == (2, 4)
 
 
 async def test_the_model_may_find_a_set_that_the_script_does_not_list(endpoint, plan):
-    def with_a_porch(request):
-        if question_of(request) != "states":
-            return sensible(request)
-        porch = {"n": 9, "name": "porch", "indoor": False, "look": "Three steps and a rail."}
-        state_of = lambda shot, scene: (9 if shot["n"] == 1 else scene["at"], scene["time"], "normal")  # noqa: E731
-        return scenery(material_of(request), state_of, [porch])
+    def with_a_porch(material):
+        porch = {"n": 9, "name": "porch", "label": "", "indoor": False, "building": 1, "look": "Steps and a rail."}
+        state_of = lambda shot, scene: (9 if shot["n"] == 1 else scene["at"], scene["time"], "")  # noqa: E731
+        return scenery(material, state_of, more_sets=[porch])
 
-    endpoint.answerer = with_a_porch
+    endpoint.answerer = with_states(with_a_porch)
 
     made = await plan(generated("e1"))
 
@@ -159,11 +145,11 @@ async def test_each_question_has_one_portable_schema_whatever_the_episode(endpoi
 
 async def test_no_question_depends_on_how_upstream_numbers_things(endpoint, plan):
     first = await plan(example("english"))
-    asked = {json.dumps(call) for call in endpoint.calls}
+    asked = set(map(question_in, endpoint.calls))
 
     again = await plan(renumbered(example("english")))
 
-    assert ({json.dumps(call) for call in endpoint.calls}, images_in(again)) == (asked, images_in(first))
+    assert (set(map(question_in, endpoint.calls)), images_in(again)) == (asked, images_in(first))
 
 
 class TestKnownSets:
@@ -192,15 +178,6 @@ class TestKnownSets:
 
         assert {one.first_episode for one in (await plan(self.episode(2, 3), follows=first)).sets} == {2}
 
-    async def test_the_model_reads_what_happens_after_a_sets_last_shot(self, endpoint, plan):
-        episode = self.episode(1, 3)
-        episode["scenes"].append({"scene_index": 9, "text": "It burns.", "primary_location": "L01", "shots": []})
-
-        await plan(episode)
-
-        (states,) = (material_of(call) for call in endpoint.calls if question_of(call) == "states")
-        assert states["scenes"][-1] == {"time": "none", "at": 1, "text": "It burns."}
-
 
 async def test_rejudge_asks_past_the_stored_answers(endpoint, plan, store_url):
     endpoint.answerer = rewording(sensible)
@@ -209,7 +186,7 @@ async def test_rejudge_asks_past_the_stored_answers(endpoint, plan, store_url):
 
     second = await plan(generated("e1"), first, corrections=message, store_url=store_url)
 
-    assert (second.provenance.calls, second.images.kept) == (first.provenance.calls, 0)
+    assert (second.provenance.calls, second.images.kept) == (first.provenance.calls, len(first.plan.floor_plans))
 
 
 async def test_another_model_or_endpoint_redraws_nothing(endpoint, plan):
@@ -218,6 +195,23 @@ async def test_another_model_or_endpoint_redraws_nothing(endpoint, plan):
     second = await plan(generated("e1"), first, model="another")
 
     assert (second.provenance.calls, second.images.new, second.request_id != first.request_id) == (0, 0, True)
+
+
+async def test_no_answer_is_paid_for_twice_in_whatever_order_the_answers_came(endpoint, plan, store_url):
+    all_there = asyncio.Event()
+
+    async def states_first(request):
+        if question_of(request) == "states":
+            all_there.set()
+        elif question_of(request) != "sets":
+            await all_there.wait()
+        return sensible(request)
+
+    endpoint.answerer = states_first
+    episode = generated("e1", shots=240, locations=30)
+    await plan(episode, store_url=store_url)
+
+    assert (await plan(episode, store_url=store_url, max_calls=1)).provenance.calls == 0
 
 
 async def test_buildings_hold_across_the_calls_of_a_long_location_list(plan):
@@ -229,12 +223,12 @@ async def test_buildings_hold_across_the_calls_of_a_long_location_list(plan):
 async def test_an_edit_in_one_scene_leaves_most_calls_identical(endpoint, plan):
     episode = generated("e1", shots=240, locations=30)
     await plan(episode)
-    before = {json.dumps(call) for call in endpoint.calls}
+    before = set(map(question_in, endpoint.calls))
     endpoint.requests.clear()
     episode["scenes"][50]["shots"].append({"shot_index": 9, "description": "A new frame."})
 
     await plan(episode)
 
-    changed = [question_of(call) for call in endpoint.calls if json.dumps(call) not in before]
+    changed = [question_of(call) for call in endpoint.calls if question_in(call) not in before]
     assert set(changed) == {"states", "shots"}
     assert len(changed) <= 5 < len(endpoint.calls) / 3

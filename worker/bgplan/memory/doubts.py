@@ -32,7 +32,13 @@ def doubts_in_ids(memory: Memory) -> list[Notice]:
     """Those whose subjects the latest text has."""
     ids: dict[str, str] = {place.key: location for location, place in memory.places.items() if place.shots}
     ids |= {shot.key: name for name, shot in memory.shots.items()}
-    named = ((doubt, [ids[key] for key in doubt.subjects if key in ids]) for doubt in memory.doubts)
+    # A location needs no shot for its scenes to change a set.
+    known_by = {"changes_defaulted": {place.key: location for location, place in memory.places.items()}}
+    named = (
+        (doubt, [names[key] for key in doubt.subjects if key in names])
+        for doubt in memory.doubts
+        for names in [known_by.get(doubt.code, ids)]
+    )
     return [
         found
         for doubt, subjects in named

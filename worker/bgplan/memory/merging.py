@@ -13,7 +13,7 @@ from bgplan.memory.recall import Known, Questions
 from bgplan.memory.staging import with_new_sets, with_stagings
 from bgplan.planning.answers import Brief, Connections, Scenery
 from bgplan.planning.notices import notice
-from bgplan.story.ids import ShotId
+from bgplan.story.ids import LocationId, ShotId
 from bgplan.story.states import View
 
 
@@ -37,6 +37,7 @@ def merge(known: Known, questions: Questions, answers: Answers, older: Collectio
     known, scenery = with_new_sets(known, brief, answers.scenery)
     known, change_ids = with_changes(known, questions, brief, scenery)
     known = with_stagings(known, questions, brief, scenery, change_ids)
+    known = with_doubts(known, notice("changes_defaulted", _unread_locations(known, answers)))
     known = with_groups(known, questions, answers.connections, answers.unconnected, older)
     known = with_designs(known, questions, brief, scenery)
     known = with_doors(with_labels(known)) if questions.occasion.is_revision or questions.unplaced else known
@@ -53,6 +54,11 @@ def _with_views(known: Known, questions: Questions, views: Mapping[ShotId, View]
         zoomed = shots[view.zoom_of].key if view.zoom_of in shots else ""
         shots[name] = replace(shots[name], view=replace(view, zoom_of=zoomed))
     return with_doubts(replace(known, memory=replace(known.memory, shots=shots)), doubts)
+
+
+def _unread_locations(known: Known, answers: Answers) -> list[LocationId]:
+    unread = {location for index in answers.unread for location in known.story.scene_at[index].locations}
+    return [location for location in answers.brief.locations if location in unread]
 
 
 def _with_readings(known: Known, questions: Questions, answers: Answers) -> Known:

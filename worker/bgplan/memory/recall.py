@@ -172,7 +172,8 @@ def _with_judgements_dropped(known: Known, occasion: Occasion) -> tuple[Known, d
 
     rejudged: set[str] = set(occasion.rejudged)
     unplaced = rejudged | defaulted("places_defaulted")
-    is_lifted = ("connections_defaulted",) * occasion.is_revision  # its scenes are unread, and so are asked again
+    # Their scenes are unread, and so are asked again.
+    is_lifted = ("connections_defaulted", "changes_defaulted") * occasion.is_revision
     memory = replace(memory, doubts=tuple(doubt for doubt in memory.doubts if doubt.code not in is_lifted))
     known = replace(known, memory=memory)
     unstaged, unseen = unplaced | defaulted("states_defaulted"), defaulted("references_defaulted")

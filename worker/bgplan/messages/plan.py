@@ -23,6 +23,7 @@ NOTICE_CODES = {
     "not_english": "Text for the image model is not in English.",
     "places_defaulted": "No usable answer: the locations count as outdoor, each on its own.",
     "connections_defaulted": "No usable answer for scenes of these locations: those scenes link nothing.",
+    "changes_defaulted": "No usable answer for scenes of these locations: a change in those scenes may be missing.",
     "states_defaulted": "No usable answer: the locations get one state per heading time.",
     "references_defaulted": "No usable answer: the shots count as medium shots with people, and as no zoom.",
     "state_guessed": "The judge named no state for these shots, so they show their location's set as it stood.",

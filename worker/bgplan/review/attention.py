@@ -22,6 +22,7 @@ TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "places_defaulted": ("check", ("indoor", "join", "same_set", "rejudge")),
     "states_defaulted": ("check", ("new_state", "rejudge")),
     "connections_defaulted": ("check", ("join", "rejudge")),
+    "changes_defaulted": ("check", ("rejudge",)),
     "references_defaulted": ("check", ("reference", "rejudge")),
     "unknown": ("check", ()),
     "grouping_disagreement": ("decide", ("together",)),

@@ -1,31 +1,39 @@
 """How alike two short texts are, in Korean or English."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+from heapq import nlargest
+from typing import TypeVar
 
 _CHARACTERS_COMPARED = 400
-_COMMONEST_FRAGMENT = 60  # one that more texts hold tells nothing
+_COMMONEST_FRAGMENT = 60  # one that more texts hold tells nothing, and would make the search quadratic
+Key = TypeVar("Key")
 
 
-class Lookalikes:
-    """Finds the texts that have most in common with another, rare fragments counting most."""
+def shortlists(wanted: Iterable[str], texts: Mapping[Key, str], most: int) -> dict[str, list[Key]]:
+    """For each wanted text, the keys of its best matches, the best first. Rare fragments count most.
 
-    def __init__(self, texts: Mapping[str, str]) -> None:
-        self._fragments = {name: fragments(text) for name, text in texts.items()}
+    It takes one pass over `texts`, however many are wanted.
+    """
+    asked = {text: fragments(text) for text in wanted}
+    telling = frozenset[str]().union(*asked.values())
+    # A library has far fewer different words than words.
+    telling_in = cache(lambda word: fragments(word) & telling)
+    holders: dict[str, list[Key]] = {}
+    for key, text in texts.items() if telling else ():
+        for fragment in frozenset[str]().union(*map(telling_in, text[:_CHARACTERS_COMPARED].split())):
+            holders.setdefault(fragment, []).append(key)
 
-    def of(self, text: str, most: int) -> list[str]:
-        wanted = fragments(text)
-        shared = {name: common for name, held in self._fragments.items() if (common := wanted & held)}
-        holders = Counter(fragment for common in shared.values() for fragment in common)
-        rare = {fragment for fragment, count in holders.items() if count <= _COMMONEST_FRAGMENT}
-        scores = {
-            name: sum(1 / holders[fragment] for fragment in sorted(telling))
-            for name, common in shared.items()
-            if (telling := common & rare)
-        }
-        return sorted(scores, key=scores.__getitem__, reverse=True)[:most]
+    def best(held: frozenset[str]) -> list[Key]:
+        scores: dict[Key, float] = {}
+        for fragment in sorted(held & holders.keys()):
+            if len(holders[fragment]) <= _COMMONEST_FRAGMENT:
+                for key in holders[fragment]:
+                    scores[key] = scores.get(key, 0) + 1 / len(holders[fragment])
+        return nlargest(most, scores, key=scores.__getitem__)
+
+    return {text: best(held) for text, held in asked.items()}
 
 
 def fragments(text: str) -> frozenset[str]:

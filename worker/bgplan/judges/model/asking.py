@@ -201,7 +201,7 @@ def call_for(
     # The attempt makes a repeated question a new one, both for the store and for a deterministic model.
     told = [problem[:_LONGEST_PROBLEM] for problem in dict.fromkeys(problems)][:_MOST_PROBLEMS]
     retry = {"retry": {"attempt": attempt, "problems": told}} if attempt > 1 else {}
-    system, user = prompt_for(question, settings.prompts_dir), _as_data(prompt.material | retry)
+    system, user = prompt_for(prompt.instructions or question, settings.prompts_dir), _as_data(prompt.material | retry)
     return Call(STAGE_OF[question], question, model, system, user, prompt.schema, prompt.answer_tokens, attempt)
 
 

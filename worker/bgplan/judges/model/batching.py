@@ -1,6 +1,6 @@
 """Cuts a question's items into calls, at boundaries that an edit elsewhere does not move."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, zip_longest
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ from bgplan.story.index import StoryShot
 
 T = TypeVar("T")
 Rank = tuple[int, str]
+_REACH = 8  # calls, so that an edit moves no items far from it
 
 
 def batches(items: Sequence[T], weights: Sequence[float], ranks: Sequence[Rank], limit: float) -> list[list[T]]:
@@ -30,6 +31,19 @@ def batches(items: Sequence[T], weights: Sequence[float], ranks: Sequence[Rank],
         else:
             done.append((start, end))
     return [list(items[start:end]) for start, end in done]
+
+
+def packed(groups: Sequence[list[T]], weights: Mapping[T, float], limit: float) -> list[list[T]]:
+    """For items whose order is free: each group joins the first of the few before it that has room."""
+    done: list[list[T]] = []
+    for group in groups:
+        weight = sum(weights[item] for item in group)
+        roomy = (host for host in done[-_REACH:] if sum(weights[item] for item in host) + weight <= limit)
+        if host := next(roomy, None):
+            host += group
+        else:
+            done.append(list(group))
+    return done
 
 
 def shot_ranks(shots: Sequence[StoryShot]) -> list[Rank]:

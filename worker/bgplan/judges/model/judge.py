@@ -10,7 +10,7 @@ from bgplan.judges.model.question import Item, Question
 from bgplan.judges.model.questions.connections import ScriptConnections
 from bgplan.judges.model.questions.sets import sets_question
 from bgplan.judges.model.questions.shots import Shots
-from bgplan.judges.model.questions.states.merging import merged
+from bgplan.judges.model.questions.states.merging import merged, news_for
 from bgplan.judges.model.questions.states.question import States
 from bgplan.judges.model.questions.states.rewording import Rewording
 from bgplan.judges.model.questions.states.sites import sites_of
@@ -48,9 +48,14 @@ class Questioner(ABC):
         runs = [(States(sites), pieces) for pieces in cuts]
         # The longest first, since the last to finish sets the episode's time.
         failures = await side_by_side(self.settle(*run) for run in sorted(runs, key=lambda run: -len(run[1])))
-        rewording = Rewording(
-            self.story.names, await asyncio.to_thread(merged, [run.findings for run, _ in runs], sites)
+        findings = [run.findings for run, _ in runs]
+        news = await asyncio.to_thread(news_for, findings, sites)
+        await side_by_side(
+            self.settle(run, run.take_news(changes, pieces))
+            for (run, pieces), changes in zip(runs, news, strict=True)
+            if changes
         )
+        rewording = Rewording(self.story.names, await asyncio.to_thread(merged, findings, sites))
         await self.settle(rewording, await asyncio.to_thread(rewording.pieces))
         failed = [pair for found in failures for pair in found.items()]
         return Verdict(

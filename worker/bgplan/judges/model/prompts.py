@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from bgplan.bundled import bundled_text
 from bgplan.hashing import digest
@@ -11,12 +12,14 @@ from bgplan.settings import SettingsError
 
 # Raise this when what the questions send or how their answers are read changes. The prompts' text counts by itself.
 _FORMAT = 3
-PROMPT_FILES = {question: f"{question}.md" for question in STAGE_OF}
+PromptName = QuestionName | Literal["rewrites"]
+_STAGE_OF_PROMPT: dict[PromptName, Stage] = dict([*STAGE_OF.items(), ("rewrites", STAGE_OF["states"])])
+PROMPT_FILES = {name: f"{name}.md" for name in _STAGE_OF_PROMPT}
 
 
 @cache
-def prompt_for(question: QuestionName, folder: Path | None) -> str:
-    name = PROMPT_FILES[question]
+def prompt_for(prompt: PromptName, folder: Path | None) -> str:
+    name = PROMPT_FILES[prompt]
     if folder is None or name not in files_in(folder):
         return bundled_text("prompts", name)
     try:
@@ -30,7 +33,7 @@ def prompt_for(question: QuestionName, folder: Path | None) -> str:
 
 @cache
 def prompt_version(stage: Stage, folder: Path | None) -> str:
-    prompts = [prompt_for(question, folder) for question in STAGE_OF if STAGE_OF[question] == stage]
+    prompts = [prompt_for(name, folder) for name in _STAGE_OF_PROMPT if _STAGE_OF_PROMPT[name] == stage]
     return digest(_FORMAT, prompts, length=12)
 
 

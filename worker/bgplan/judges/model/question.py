@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from bgplan.judges.model.prompts import PromptName
 from bgplan.judges.model.schemas import Schema
 from bgplan.planning.answers import QuestionName
 from bgplan.wording import Names, TextKind, breaches, is_english
@@ -23,6 +24,7 @@ class Prompt:
     material: dict[str, Any]
     schema: Schema
     answer_tokens: int
+    instructions: PromptName | None = None  # if they are not its question's
 
 
 @dataclass(slots=True)

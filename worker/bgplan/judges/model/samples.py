@@ -4,7 +4,7 @@ A tiny call passes where real ones fail, for their schema, size or output limit.
 """
 
 from bgplan.judges.model.asking import call_for
-from bgplan.judges.model.prompts import PROMPT_FILES, misnamed_prompts
+from bgplan.judges.model.prompts import PROMPT_FILES, misnamed_prompts, prompt_for
 from bgplan.judges.model.question import Prompt
 from bgplan.judges.model.questions.connections import ScriptConnections
 from bgplan.judges.model.questions.sets import Sets, sets_question
@@ -104,4 +104,6 @@ def open_endpoint(settings: Settings) -> Endpoint:
     """Raises SettingsError, also for a prompt file that can't be used."""
     for name in misnamed_prompts(settings.prompts_dir):
         log.warning("prompt_ignored", file=name, expected=list(PROMPT_FILES.values()))
+    for prompt in PROMPT_FILES:
+        prompt_for(prompt, settings.prompts_dir)
     return Endpoint(settings, sample_calls(settings))

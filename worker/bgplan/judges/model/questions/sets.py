@@ -11,16 +11,15 @@ from bgplan.hashing import digest
 from bgplan.judges.model import schemas
 from bgplan.judges.model.batching import batches, in_turn
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, without_blanks, wording_flaws
-from bgplan.judges.model.shortlists import shortlists
 from bgplan.llm.tokens import estimate_tokens
 from bgplan.planning.answers import KnownSets, Place
 from bgplan.planning.partition import Partition
 from bgplan.story.ids import SetId
 from bgplan.story.index import Story
-from bgplan.story.lookalikes import fragments
+from bgplan.story.lookalikes import fragments, shortlists
 from bgplan.story.sets import Set, label_of
 
-_MOST_ASKED = 32
+_MOST_ASKED = 24
 _MOST_OTHERS, _MOST_KNOWN, _LEAN_CONTEXT = 48, 40, 8
 _LOOKALIKES_EACH = 4
 _LONGEST_DESCRIPTION, _CONTEXT_DESCRIPTION = 600, 100

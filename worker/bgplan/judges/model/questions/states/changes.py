@@ -7,14 +7,14 @@ from bgplan.judges.model.questions.states.findings import Findings
 from bgplan.judges.model.questions.states.form import ChangeEntry
 from bgplan.judges.model.questions.states.material import Material
 from bgplan.judges.model.questions.states.sites import Sites
-from bgplan.judges.model.questions.states.timeline import in_force, moment_of, name_of, timeline
+from bgplan.judges.model.questions.states.timeline import BEFORE_THE_EPISODE, in_force, moment_of, name_of, timeline
 from bgplan.planning.ids import NORMAL, condition_slug
 from bgplan.story.ids import ChangeId, SetId, change_id
 from bgplan.story.states import Change, Condition
 
 
 def change_from(entry: ChangeEntry, home: SetId, material: Material) -> Change | None:
-    """None for one that is known already, or that leaves nothing to see and undoes nothing."""
+    """A known one can only gain ends, or a quote that holds. None for one that shows and undoes nothing new."""
     sites, scene, shot = material.sites, material.scenes[entry.scene], material.shots.get(entry.shot or 0)
     name = condition_slug(entry.name, sites.story.names)
     change = Change(
@@ -30,16 +30,15 @@ def change_from(entry: ChangeEntry, home: SetId, material: Material) -> Change |
         entry.large,
     )
     history = timeline(home, sites, material.findings)
-    for moment, known in history:
-        is_same = known.id == change.id or (known.condition and name_of(known, sites) == name)
-        if is_same and moment[0] == scene.position:
-            if sites.is_quoted(known):
-                return None
-            change = replace(change, id=known.id)
+    in_this_scene = (known for moment, known in history if moment[0] == scene.position)
+    same = next((known for known in in_this_scene if known.id == change.id or name_of(known, sites) == name), None)
+    if same:
+        change = same if sites.is_quoted(same) else replace(change, id=same.id)
     earlier = (known for moment, known in history if moment <= moment_of(change, sites) and known.id != change.id)
     showing = in_force(earlier)
-    ends = named(entry.ends, showing, sites)
-    is_repeat = any(known.condition == change.condition for known in showing if known.id not in ends)
+    ends = tuple(dict.fromkeys([*change.ends, *named(entry.ends, showing, sites)]))
+    proven = {known.id for moment, known in history if moment == BEFORE_THE_EPISODE or sites.is_quoted(known)}
+    is_repeat = any(known.condition == change.condition for known in showing if known.id in proven.difference(ends))
     return replace(change, ends=ends) if ends or (change.condition and not is_repeat) else None
 
 

@@ -8,7 +8,7 @@ from bgplan.judges.model.schemas import BOOLEAN, INTEGER, list_of, one_of_words,
 from bgplan.messages.arrangement import LONGEST_THING_NAME, SIDES, SPOTS, RoomSize, Side, ThingKind
 from bgplan.messages.documents import Time
 
-MOST_SETS, MOST_SHOTS, MOST_REWRITES = 24, 100, 24
+MOST_SETS, MOST_SHOTS = 24, 120
 _NAME, _KOREAN, _LOOK, _TEXT = text(48), text(30), text(300), text(200)
 _THINGS = records(12, kind=one_of_words(get_args(ThingKind)), name=text(LONGEST_THING_NAME), to=INTEGER)
 # A model writes in this order, so each list comes after those that it builds on.
@@ -37,7 +37,6 @@ SCHEMA = record(
     shots=records(MOST_SHOTS, n=INTEGER, state=INTEGER, side=one_of_words([*SIDES, "open"])),
     backdrops=records(MOST_SHOTS, shot=INTEGER, thing=text(LONGEST_THING_NAME)),
     flashbacks=records(24, shots=list_of(INTEGER, MOST_SHOTS), shows=list_of(_NAME, 8)),
-    rewrites=records(MOST_REWRITES, n=INTEGER, text=_LOOK),
 )
 
 
@@ -110,8 +109,3 @@ class BackdropEntry(BaseModel):
 class FlashbackEntry(BaseModel):
     shots: list[int]
     shows: list[str] = []
-
-
-class RewriteEntry(BaseModel):
-    n: int
-    text: str

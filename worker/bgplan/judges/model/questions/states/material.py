@@ -21,7 +21,7 @@ _MOST_PLACES, _MOST_CONDITIONS, _MOST_CHANGES = 6, 6, 24  # of one set
 _MOST_NEW_SETS, _MOST_WITH_SIDES, _LEAN_OTHERS = 8, 4, 2  # of the other sets
 _MOST_OTHER_SHOTS, _LONGEST_OTHER_SHOT = 60, 160  # of one scene
 _OPENING = 48
-_EMPTY_ANSWER_TOKENS, _BUILDING_TOKENS, _CHANGE_TOKENS_A_SHOT = 40, 25, 4
+_EMPTY_ANSWER_TOKENS, _CHANGE_TOKENS_A_SHOT = 36, 4
 
 Json = dict[str, Any]
 
@@ -86,7 +86,7 @@ class Material:
     @cached_property
     def buildings_to_design(self) -> set[BuildingId]:
         shown = {self.sites.brief.known.sets[home].building for home in {*self._designed, *self.asked_shots.values()}}
-        return {building for building in shown if not self._building_look(building)}
+        return {name for name in shown if self.sites.needs_a_look(name) and not self._building_look(name)}
 
     @cached_property
     def with_sides(self) -> set[SetId]:
@@ -261,7 +261,7 @@ def usual_answer_tokens(material: Json) -> int:
     ]
     return (
         _EMPTY_ANSWER_TOKENS
-        + _BUILDING_TOKENS * len(material.get("buildings", ()))
+        + sizes.BUILDING_TOKENS * len(material.get("buildings", ()))
         + sizes.LOOK_TOKENS * len(material.get("sets", ()))
         + sizes.ROOM_TOKENS * len(material.get("rooms", ()))
         + sizes.STATE_TOKENS * len(set(shots))

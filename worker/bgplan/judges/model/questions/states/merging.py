@@ -51,6 +51,16 @@ def _facing(shot: ShotId, run: Findings, whole: Findings, sites: Sites) -> Stagi
     return replace(staging, side=side_showing(final, things))
 
 
+def news_for(runs: Sequence[Findings], sites: Sites) -> list[list[Change]]:
+    """For each run: what the others found to happen to its sets, in scenes that are at other sets."""
+    owners = {name: number for number, run in enumerate(runs) for name, _ in run.scenes_read}
+    news: list[list[Change]] = [[] for _ in runs]
+    for change in merged(runs, sites).changes:
+        if change.condition and change.set in owners and change.id not in runs[owners[change.set]].changes:
+            news[owners[change.set]].append(change)
+    return news
+
+
 def _changes(runs: Sequence[Findings], whole: Findings, sites: Sites) -> list[Change]:
     """Several runs may read one scene. What it does to a set is for that set's own run to say, which knows its past."""
     teller: dict[tuple[SetId, StoryScene], Findings] = {read: run for run in runs for read in run.scenes_read}

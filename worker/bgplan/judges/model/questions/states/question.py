@@ -11,14 +11,14 @@ from bgplan.judges.model.questions.states.findings import Findings
 from bgplan.judges.model.questions.states.material import Material, usual_answer_tokens
 from bgplan.judges.model.questions.states.sides import arrangement_from
 from bgplan.judges.model.questions.states.sites import Sites
-from bgplan.judges.model.questions.states.tasks import DesignTask, ReadTask, ShotTask, Task, scene_of
+from bgplan.judges.model.questions.states.tasks import DesignTask, ReadTask, Run, ShotTask, Task, scene_of
 from bgplan.judges.model.questions.states.timeline import timeline
 from bgplan.planning.answers import NewSet
 from bgplan.planning.ids import NORMAL, condition_slug
 from bgplan.story.ids import SetId, set_id
 from bgplan.story.index import StoryScene, StoryShot
 from bgplan.story.sets import bare_words
-from bgplan.story.states import Condition, Staging
+from bgplan.story.states import Change, Condition, Staging
 
 Answer = dict[str, Any]
 Sets = Mapping[int, SetId]
@@ -54,6 +54,16 @@ class States(Question[Task]):
         self._read_shots(material, sets, answer, complaints)
         self._read_flashbacks(material, answer)
         return complaints
+
+    def take_news(self, changes: Sequence[Change], pieces: Run) -> Run:
+        """Returns the scenes to read again, since they may undo changes that were not known when they were read."""
+        self.findings.changes |= {change.id: change for change in changes}
+        since = {change.set: self._sites.story.scene_at[change.scene].position for change in reversed(changes)}
+
+        def is_later(task: Task) -> bool:
+            return isinstance(task, ReadTask) and task.home in since and task.scene.position > since[task.home]
+
+        return [later for tasks in pieces if (later := list(filter(is_later, tasks)))]
 
     def _read_more_sets(self, material: Material, answer: Answer) -> dict[int, SetId]:
         """Calls that find the same space give it the same id."""

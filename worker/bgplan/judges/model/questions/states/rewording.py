@@ -4,17 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pydantic import BaseModel
+
 from bgplan.hashing import digest
+from bgplan.judges.model import schemas
 from bgplan.judges.model.batching import batches
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, wording_flaws
-from bgplan.judges.model.questions.states.form import MOST_REWRITES, SCHEMA, RewriteEntry
 from bgplan.messages.arrangement import SPOTS, Arrangement
 from bgplan.planning.answers import Scenery
 from bgplan.story.states import Condition
 from bgplan.wording import Names, TextKind
 
 Text = tuple[str, TextKind]
-_LONGEST_TEXT = 600
+_MOST_ASKED, _LONGEST_TEXT = 24, 600
+SCHEMA = schemas.record(rewrites=schemas.records(_MOST_ASKED, n=schemas.INTEGER, text=schemas.text(300)))
+
+
+class _Entry(BaseModel):
+    n: int
+    text: str
 
 
 class Rewording(Question[Text]):
@@ -33,7 +41,7 @@ class Rewording(Question[Text]):
 
         _reworded(self._scenery, note)
         flawed = sorted(text for text in texts if text[0] and self._flaws(*text))
-        return batches(flawed, [1] * len(flawed), [(0, digest(text)) for text, _ in flawed], MOST_REWRITES)
+        return batches(flawed, [1] * len(flawed), [(0, digest(text)) for text, _ in flawed], _MOST_ASKED)
 
     def shots_touched(self, item: Text) -> list[str]:
         return []
@@ -43,10 +51,10 @@ class Rewording(Question[Text]):
             {"n": n, "text": excerpt(text, _LONGEST_TEXT), "flaw": excerpt(self._flaws(text, kind), _LONGEST_TEXT)}
             for n, (text, kind) in enumerate(items, 1)
         ]
-        return Prompt({"rewrites": rewrites}, SCHEMA, answer_tokens=200 + 100 * len(items))
+        return Prompt({"rewrites": rewrites}, SCHEMA, answer_tokens=200 + 100 * len(items), instructions="rewrites")
 
     def read(self, items: Sequence[Text], lean: bool, answer: dict[str, Any]) -> Complaints[Text]:
-        given = {entry.n: entry.text.strip() for entry in entries(answer, "rewrites", RewriteEntry)}
+        given = {entry.n: entry.text.strip() for entry in entries(answer, "rewrites", _Entry)}
         complaints = Complaints[Text]()
         for n, item in enumerate(items, 1):
             if not (text := given.get(n)):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from bgplan.judges.model.batching import in_turn
-from bgplan.judges.model.shortlists import shortlists
 from bgplan.planning.answers import Brief
 from bgplan.planning.quotes import quoted
 from bgplan.story.ids import BuildingId, LocationId, SetId
 from bgplan.story.index import Story, StoryScene
+from bgplan.story.lookalikes import shortlists
 from bgplan.story.states import Change
 
 _MOST_NEAR, _MOST_FAR = 12, 8  # other sets of the call's own buildings, and of others
@@ -31,6 +31,11 @@ class Sites:
         if (key := (change.scene, change.quote)) not in self._checked:
             self._checked[key] = quoted(self.story, change) is not None
         return self._checked[key]
+
+    def needs_a_look(self, building: BuildingId) -> bool:
+        """A road or a field that stands alone has nothing to share with another set."""
+        first, *others = self.sets_in[building][:2]
+        return bool(others) or self.brief.known.sets[first].indoor
 
     def homes(self, scene: StoryScene) -> list[SetId]:
         main_sets = self.brief.known.main_sets

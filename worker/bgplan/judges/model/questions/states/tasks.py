@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bgplan.hashing import digest
-from bgplan.judges.model.batching import Rank, batches
+from bgplan.judges.model.batching import Rank, batches, packed
 from bgplan.judges.model.passages import PASSAGE_LENGTH, passage_starts
 from bgplan.judges.model.questions.states.form import MOST_SETS, MOST_SHOTS
 from bgplan.llm.tokens import estimate_tokens
@@ -13,7 +13,8 @@ from bgplan.story.ids import BuildingId, SetId
 from bgplan.story.index import Story, StoryScene, StoryShot
 
 # A call's time goes on its answer. These are the tokens that its parts usually take, and that one call may.
-LOOK_TOKENS, ROOM_TOKENS, STATE_TOKENS, SHOT_TOKENS, CALL_TOKENS = 35, 125, 26, 10, 1000
+BUILDING_TOKENS, LOOK_TOKENS, ROOM_TOKENS, STATE_TOKENS, SHOT_TOKENS = 25, 32, 125, 26, 10
+CALL_TOKENS = 1150
 assert CALL_TOKENS // SHOT_TOKENS <= MOST_SHOTS
 LONGEST_SHOT, LONGEST_DESCRIPTION = 1500, 2000
 _MOST_READERS = 3  # The sets of one scene for which all its text is read. The others' calls get a part, as context.
@@ -85,11 +86,12 @@ def runs_of(story: Story, brief: Brief, prompt_tokens: int) -> list[Run]:
         (number > 0 and buildings[number - 1] == buildings[number], digest(home)) for number, home in enumerate(homes)
     ]
     totals = [max(sum(weights[home]), CALL_TOKENS / MOST_SETS) for home in homes]
+    groups = packed(batches(homes, totals, ranks, CALL_TOKENS), dict(zip(homes, totals, strict=True)), CALL_TOKENS)
     return [
         batches(tasks[group[0]], weights[group[0]], _ranks(tasks[group[0]]), CALL_TOKENS)
         if len(group) == 1
         else [[task for home in group for task in tasks[home]]]
-        for group in batches(homes, totals, ranks, CALL_TOKENS)
+        for group in groups
     ]
 
 
@@ -99,7 +101,9 @@ def _weights(tasks: Sequence[Task], brief: Brief, prompt_tokens: int) -> Iterato
     for task in tasks:
         match task:
             case DesignTask(home):
-                answer = LOOK_TOKENS * (home in brief.to_design) + ROOM_TOKENS * (home in brief.to_arrange)
+                answer = (BUILDING_TOKENS + LOOK_TOKENS) * (home in brief.to_design) + ROOM_TOKENS * (
+                    home in brief.to_arrange
+                )
                 text = ""
             case ReadTask(_, scene, start):
                 answer, text = 2, scene.heading[:200] + scene.text[start : start + PASSAGE_LENGTH]
