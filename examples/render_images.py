@@ -5,6 +5,7 @@ import base64
 import io
 import textwrap
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from time import monotonic
 
@@ -76,6 +77,7 @@ class StandIn:
         return png.getvalue()
 
 
+@lru_cache(64)  # Many jobs share a sketch.
 def rasterised(svg: str) -> bytes:
     return resvg_py.svg_to_bytes(svg_string=svg, width=1536, background="white", skip_system_fonts=True)
 

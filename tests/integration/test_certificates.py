@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bgplan.doctor.broker import check_broker
-from bgplan.llm.transport import _root_cause
+from bgplan.doctor.endpoint import check_endpoint
 from bgplan.settings import Settings
 from tests.deploy.programs import openssl, run
 
@@ -45,13 +45,13 @@ async def shake_hands(port, folder):
     writer.close()
 
 
-async def test_the_error_says_how_to_mend_the_authority_and_that_works(folder):
+async def test_the_error_says_how_to_mend_the_authority_and_that_works(folder, monkeypatch):
     async with tls_port(folder) as port:
         finding, _ = await check_broker(Settings(amqp_url=f"amqps://127.0.0.1:{port}/", amqp_ca_file=folder / "ca.crt"))
         assert MENDING in finding.detail
-        with pytest.raises(ssl.SSLCertVerificationError) as raised:
-            await shake_hands(port, folder)
-        assert MENDING in _root_cause(raised.value)  # as for a model's endpoint
+        monkeypatch.setenv("SSL_CERT_FILE", str(folder / "ca.crt"))
+        (finding,) = await check_endpoint(Settings(openai_base_url=f"https://127.0.0.1:{port}/v1"), 0.0005)
+        assert MENDING in finding.detail
 
         run(openssl(), *f"req -x509 -key ca.key -subj /CN=authority -out ca.crt {MENDING}".split(), cwd=folder)
         await shake_hands(port, folder)
