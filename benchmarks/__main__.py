@@ -12,7 +12,7 @@ import typer
 
 from benchmarks.bench import Bench, Row
 from benchmarks.episodes import resized, shot_count
-from benchmarks.sections import baseline, revisions, scaling, series, workers
+from benchmarks.sections import baseline, drawing, revisions, scaling, series, workers
 from benchmarks.simulation.endpoint import LATENCY, simulated_endpoint
 from bgplan.commands.files import episode_from
 from bgplan.failures import EpisodeFailed
@@ -23,6 +23,7 @@ from tests.support.worker_process import forget_settings
 
 _SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "baseline": baseline.rows,
+    "drawing": drawing.rows,
     "revision": revisions.token_rows,
     "workers": workers.rows,
     "scaling": scaling.rows,

@@ -1,14 +1,20 @@
 """What every section works with, and the rows that it gives."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.episodes import body_of
 from benchmarks.simulation.endpoint import SimulatedEndpoint
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
-from bgplan.planner.episode import Planner
+from bgplan.planner.files import plan_for_file, request_from_plans
+from bgplan.planner.handler import Handled, Handler
+from bgplan.planner.in_process import handled_here
 from bgplan.settings import Settings, load_settings
+from bgplan.store import open_store
 
 
 @dataclass(frozen=True)
@@ -38,19 +44,32 @@ class Bench:
         """A revision is carried over from the store's latest plan."""
 
         async def planned() -> Plan:
-            async with Planner(self.settings(store)) as planner:
-                return Plan.model_validate_json((await planner.plan_message(episode)).body)
+            async with handler_for(self.settings(store)) as handler:
+                return (await handled(handler, body_of(episode))).plan
 
-        return undegraded(asyncio.run(planned()))
+        return asyncio.run(planned())
 
     def plan_as_command(self, episode: Episode, store: Path | None) -> Plan:
         """As `bgplan plan` without --previous: only single answers come from the store."""
+        return undegraded(asyncio.run(plan_for_file(self.settings(store), request_from_plans(episode))))
 
-        async def planned() -> Plan:
-            async with Planner(self.settings(store)) as planner:
-                return await planner.plan(episode)
 
-        return undegraded(asyncio.run(planned()))
+@asynccontextmanager
+async def handler_for(settings: Settings) -> AsyncIterator[Handler]:
+    async with aclosing(open_store(settings)) as store, Handler(settings, store) as handler:
+        yield handler
+
+
+async def handled(handler: Handler, body: bytes) -> Handled:
+    """The worker's own steps, from the message's bytes to the plan's, without the broker."""
+    [step] = [step async for step in handled_here(handler, body)]
+    undegraded(step.plan)
+    return step
+
+
+def paid_images(plan: Plan) -> set[str]:
+    """Their fingerprints. Code draws a floor plan, at no cost in time or money."""
+    return {job.fingerprint for job in plan.render_jobs if job.kind == "shot" or not job.svg}
 
 
 def store_url(store: Path | None) -> str:

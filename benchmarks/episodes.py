@@ -49,7 +49,7 @@ def resized(episode: Episode, shots: int, name: str, *, new_locations: bool = Tr
 def dealt_out(episode: Episode, places: list[Location]) -> Episode:
     """Each of these locations in turn gets an equal share of the shots."""
     shots = shot_count(episode)
-    ids = (places[at * len(places) // shots].short_id for at in range(shots))
+    ids = (places[number * len(places) // shots].short_id for number in range(shots))
     scenes = [
         scene.model_copy(
             update={"shots": [_changed_shot(shot, "", loc=next(ids)) for shot in scene.shots], "primary_location": None}

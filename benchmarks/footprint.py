@@ -10,8 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bgplan.messages.reading import read_episode
-from bgplan.planner.episode import Planner
+from benchmarks.bench import handled, handler_for
 from bgplan.service.log_format import configure_logging
 from bgplan.settings import load_settings
 
@@ -20,6 +19,8 @@ _TICK_SECONDS = 0.01
 
 class Footprint(BaseModel):
     started: float  # time.time(), after the warm-up
+    plan_bytes: int = 0
+    notices: list[str] = []
     cpu_seconds: float = 0
     resting_megabytes: float = 0
     peak_megabytes: float = 0
@@ -37,22 +38,17 @@ def measured(warm_up: Path, episode: Path, environment: dict[str, str]) -> Footp
     return Footprint.model_validate_json(done.stdout)
 
 
-async def _measure(warm_up: Path, episode: Path) -> Footprint:
-    async with Planner(load_settings()) as planner:
-        await _plan(planner, warm_up)  # loads what is loaded once for each process
+async def _measure(warm_up: bytes, episode: Path) -> Footprint:
+    async with handler_for(load_settings()) as handler:
+        await handled(handler, warm_up)  # loads what is loaded once for each process
         footprint, started = Footprint(started=time.time(), resting_megabytes=_peak_megabytes()), time.process_time()
         ticking = asyncio.create_task(_tick(footprint))
-        await _plan(planner, episode)
+        step = await handled(handler, await asyncio.to_thread(episode.read_bytes))
+        footprint.plan_bytes, footprint.notices = len(step.body), sorted({notice.code for notice in step.plan.notices})
         await asyncio.sleep(2 * _TICK_SECONDS)
         ticking.cancel()
     footprint.cpu_seconds, footprint.peak_megabytes = time.process_time() - started, _peak_megabytes()
     return footprint
-
-
-async def _plan(planner: Planner, path: Path) -> None:
-    episode = await asyncio.to_thread(lambda: read_episode(path.read_bytes()))
-    if (await planner.plan_message(episode)).degraded:
-        raise RuntimeError(f"{episode.episode_id} was planned with defaults, so its figures would mean nothing")
 
 
 async def _tick(footprint: Footprint) -> None:
@@ -72,4 +68,4 @@ def _peak_megabytes() -> float:
 if __name__ == "__main__":
     import_module("bgplan.commands"), import_module("bgplan.service.worker")  # resident in a worker too
     configure_logging("error", sys.stderr)
-    print(asyncio.run(_measure(Path(sys.argv[1]), Path(sys.argv[2]))).model_dump_json())
+    print(asyncio.run(_measure(Path(sys.argv[1]).read_bytes(), Path(sys.argv[2]))).model_dump_json())

@@ -5,19 +5,17 @@ import subprocess
 import time
 from collections.abc import Iterator
 
-from benchmarks.bench import Bench, Row
-from benchmarks.episodes import body_of
+from benchmarks.bench import Bench, Row, paid_images
 from benchmarks.simulation.endpoint import OUTPUT_PRICE, Behaviour, Bill, ServedCall
 from bgplan.messages.plan import Plan
-from bgplan.messages.reading import read_episode
 
-_IMAGE_SECONDS, _IMAGES_AT_ONCE, _LAST_IMAGE_SECONDS = 30, 16, 270
+_IMAGE_SECONDS, _IMAGES_AT_ONCE, _LAST_IMAGE_SECONDS = 30, 16, 206
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     bench.endpoint.reset(Behaviour(speed=1))
-    body, started = body_of(bench.episode), time.monotonic()
-    plan = bench.plan_as_worker(read_episode(body), bench.folder / "first.sqlite")
+    started = time.monotonic()
+    plan = bench.plan_as_worker(bench.episode, bench.folder / "first.sqlite")
     seconds, served = time.monotonic() - started, bench.endpoint.served()
     baseline = _baseline_calls(bench, plan, wrong_shot=False)
     ours, theirs = Bill.of(served), Bill.of(baseline)
@@ -45,11 +43,12 @@ def rows(bench: Bench) -> Iterator[Row]:
 
 
 def rounds_to_render(plan: Plan, at_once: int | None) -> int:
-    """Every image takes as long. Each round starts those whose inputs are done, in the plan's order."""
+    """Every paid image takes as long. Each round starts those whose inputs are done, in the plan's order."""
     images = {job.id: job.fingerprint for job in plan.render_jobs}
-    waiting: dict[str, list[str]] = {}
+    paid, waiting = paid_images(plan), dict[str, list[str]]()
     for job in plan.render_jobs:
-        waiting.setdefault(job.fingerprint, [images[need] for need in job.needs])
+        if job.fingerprint in paid:
+            waiting.setdefault(job.fingerprint, [images[need] for need in job.needs])
     rounds = 0
     while waiting:
         for image in [image for image, needs in waiting.items() if waiting.keys().isdisjoint(needs)][:at_once]:
@@ -61,13 +60,13 @@ def rounds_to_render(plan: Plan, at_once: int | None) -> int:
 def _last_image(plan: Plan, seconds: float) -> Row:
     waves, rounds = rounds_to_render(plan, None), rounds_to_render(plan, _IMAGES_AT_ONCE)
     unlimited, limited = (seconds + _IMAGE_SECONDS * count for count in (waves, rounds))
-    images = len({job.fingerprint for job in plan.render_jobs})
+    images = len(paid_images(plan))
     return Row(
         f"Time from episode to last image, at {_IMAGE_SECONDS} s an image",
         f"{unlimited:.0f} s with no limit, {limited:.0f} s with {_IMAGES_AT_ONCE} at a time",
         f"≤ {_LAST_IMAGE_SECONDS} s with no limit",
         unlimited <= _LAST_IMAGE_SECONDS,
-        (f"{images} images in {waves} waves, or {rounds} rounds of {_IMAGES_AT_ONCE}",),
+        (f"{images} paid images in {waves} waves, or {rounds} rounds of {_IMAGES_AT_ONCE}",),
     )
 
 
@@ -94,7 +93,7 @@ def _extra(spoilt: Bill, clean: Bill) -> Bill:
 
 def _baseline_calls(bench: Bench, plan: Plan, wrong_shot: bool) -> list[ServedCall]:
     """The endpoint answers it with our own plan's documents, less the fields that the specification lacks."""
-    added = {"chain_bg_groups": {"__all__": {"set_id", "area"}}}
+    added = {"chain_bg_groups": {"__all__": {"set_id", "area", "side"}}, "floor_plans": {"__all__": {"layout"}}}
     parts = {"Classify": plan.classify, "Plan": plan.plan, "Dependency": plan.dependency}
     documents = {name: part.model_dump(mode="json", exclude=added) for name, part in parts.items()}
     bench.endpoint.reset(Behaviour(speed=None, wrong_shot=wrong_shot, documents=documents))

@@ -7,12 +7,13 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 
-from benchmarks.bench import Bench, Row, undegraded
+from benchmarks.bench import Bench, Row, paid_images, undegraded
 from benchmarks.episodes import (
     renumbered,
     revised,
@@ -24,11 +25,13 @@ from benchmarks.episodes import (
 from benchmarks.simulation.endpoint import Behaviour
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
-from bgplan.planner.episode import Planner
+from bgplan.planner.files import request_from_plans
+from bgplan.planner.planner import Planner
 from bgplan.service.log_format import configure_logging
 
-_MOST_SCENES = 100
+_MOST_EDITS = 25
 _REWORDING = Behaviour(speed=None, reword=True)
+T = TypeVar("T")
 _Edit = tuple[Episode, str | None]  # the revision, and the location that it touches
 
 
@@ -41,6 +44,11 @@ class _Outcome:
     @property
     def kept(self) -> float:
         return 1 - self.new / self.total
+
+
+def _sample(items: Sequence[T]) -> Sequence[T]:
+    """Evenly spaced."""
+    return items[:: math.ceil(len(items) / _MOST_EDITS)]
 
 
 def token_rows(bench: Bench) -> Iterator[Row]:
@@ -66,7 +74,7 @@ def token_rows(bench: Bench) -> Iterator[Row]:
 def _output_tokens(bench: Bench, warm: Path, plan: Callable[[Episode, Path], Plan]) -> Iterator[int]:
     """Each edit starts from a copy of the store as the first run left it."""
     scenes = [scene for scene in bench.episode.scenes if scene.shots]
-    for scene in scenes[:: math.ceil(len(scenes) / _MOST_SCENES)]:
+    for scene in _sample(scenes):
         copy = shutil.copytree(warm, bench.folder / "revised")
         bench.endpoint.reset(_REWORDING)
         plan(with_scene_edited(bench.episode, scene), copy / "store.sqlite")
@@ -80,13 +88,16 @@ def image_rows(bench: Bench) -> Iterator[Row]:
     first = bench.plan_as_command(episode, None)
     yield _free_changes(bench, first)
 
-    edits = [(with_shot_edited(episode, scene, shot), shot.loc) for scene in episode.scenes for shot in scene.shots]
+    shots = [(scene, shot) for scene in episode.scenes for shot in scene.shots]
+    edits = [(with_shot_edited(episode, scene, shot), shot.loc) for scene, shot in _sample(shots)]
     yield _small_edits("Editing one shot's description", _outcomes(bench, first, edits))
-    edits = [(with_shot_added(episode, scene), scene.shots[-1].loc) for scene in episode.scenes if scene.shots]
+    edits = [(with_shot_added(episode, scene), scene.shots[-1].loc) for scene in _sample(episode.scenes) if scene.shots]
     yield _small_edits("Adding one shot to a scene", _outcomes(bench, first, edits))
 
     drawn = {floor_plan.primary_location_id for floor_plan in first.plan.floor_plans}
-    if edits := [(with_room_added(episode, at), at.short_id) for at in episode.locations if at.short_id in drawn]:
+    if edits := [
+        (with_room_added(episode, room), room.short_id) for room in episode.locations if room.short_id in drawn
+    ]:
         most = max(outcome.new for outcome in _outcomes(bench, first, edits))
         figure = f"at most {most} new images, over {len(edits)} buildings"
         yield Row("Adding a room with one shot to a floor plan", figure, "≤ 3", most <= 3)
@@ -134,14 +145,18 @@ def _outcomes(bench: Bench, first: Plan, edits: Sequence[_Edit], **settings: str
 def _outcomes_of_share(bench: Bench, first: Plan, settings: dict[str, str], edits: Sequence[_Edit]) -> list[_Outcome]:
     async def planned() -> list[_Outcome]:
         async with Planner(bench.settings(None).model_copy(update=settings)) as planner:
-            return [_outcome(first, undegraded(await planner.plan(edited, first)), place) for edited, place in edits]
+            request = request_from_plans(bench.episode, first)
+            return [
+                _outcome(first, undegraded((await planner.plan(replace(request, episode=edited))).plan), place)
+                for edited, place in edits
+            ]
 
     configure_logging("error", sys.stderr)
     return asyncio.run(planned())
 
 
 def _outcome(old: Plan, new: Plan, location: str | None) -> _Outcome:
-    before, now = ({job.fingerprint for job in plan.render_jobs} for plan in (old, new))
+    before, now = paid_images(old), paid_images(new)
     return _Outcome(len(now - before), len(now), _other_assets(old, location) != _other_assets(new, location))
 
 

@@ -9,6 +9,7 @@ from benchmarks.episodes import body_of, largest, legal_body_of, resized, shot_c
 from benchmarks.footprint import Footprint, measured
 from benchmarks.simulation.endpoint import Behaviour, Bill
 from bgplan.messages.episode import Episode
+from bgplan.messages.limits import MAX_MESSAGE_BYTES
 from tests.support.worker_process import environment
 
 _SHORT, _LONG = 250, 2500
@@ -48,6 +49,13 @@ def stall_rows(bench: Bench) -> Iterator[Row]:
         "< 1 s",
         footprint.stall_seconds < 1,
         (f"{size}; at most {footprint.stall_cpu_seconds:.2f} s of CPU between two ticks", _described(bill, footprint)),
+    )
+    yield Row(
+        "The largest episode's plan",
+        f"{footprint.plan_bytes / 2**20:.1f} MiB",
+        f"≤ {MAX_MESSAGE_BYTES / 2**20:.0f} MiB, the broker's limit",
+        footprint.plan_bytes <= MAX_MESSAGE_BYTES,
+        (f"notices: {', '.join(footprint.notices) or 'none'}",),
     )
 
 

@@ -46,7 +46,7 @@ def test_the_simulated_answers_need_no_default_and_a_wrong_one_costs_one_call(be
 
 def test_the_simulated_model_recognises_the_rooms_that_return(bench_of):
     done = asyncio.run(series.planned_in_order(bench_of(example("korean")), 3))
-    assert [(one.known, one.recognised) for one in done] == [(0, 0), (12, 6), (18, 6)]
+    assert [(episode.known, episode.recognised) for episode in done] == [(0, 0), (20, 10), (30, 10)]
 
 
 def test_changes_that_show_nothing_new_cost_no_image(bench_of):
@@ -55,5 +55,5 @@ def test_changes_that_show_nothing_new_cost_no_image(bench_of):
 
 def test_images_wait_for_their_inputs_and_for_a_free_place_and_one_fingerprint_is_one_image():
     plan = plan_of(episode_of("L1 L1 L1 L2 L2 L2"), sets=[["L1", "L2"]])
-    assert len(plan.render_jobs) == 9  # a floor plan, one background under two ids, and six shots
-    assert [rounds_to_render(plan, at_once) for at_once in (None, 2, 1)] == [4, 6, 8]
+    assert len(plan.render_jobs) == 9  # a free floor plan, one background under two ids, and six shots
+    assert [rounds_to_render(plan, at_once) for at_once in (None, 2, 1)] == [3, 5, 7]

@@ -34,5 +34,10 @@ def plan(settings_for):
 
 
 @pytest.fixture
+def request_for():
+    return lambda episode: request_from_plans(Episode.model_validate(episode))
+
+
+@pytest.fixture
 def store_url(tmp_path):
     return f"sqlite:///{tmp_path}/store.sqlite"

@@ -13,7 +13,6 @@ from bgplan.judges.model.question import Complaints, Prompt, Question
 from bgplan.judges.model.samples import open_endpoint, sample_calls
 from bgplan.llm.calls import Account
 from bgplan.llm.throttles import Share
-from bgplan.messages.episode import Episode
 from bgplan.planning.answers import STAGE_OF
 from bgplan.settings import Settings, SettingsError
 from bgplan.store import open_store
@@ -141,13 +140,13 @@ async def test_a_failed_attempt_is_not_spent_if_the_next_will_find_more_answers(
 
 
 async def test_of_two_episodes_that_run_out_of_time_only_the_one_that_had_the_slot_spends_its_attempt(
-    endpoint, planner_for
+    endpoint, planner_for, request_for
 ):
     endpoint.answerer = lambda _: wire.hang()
     async with planner_for(max_calls=1, episode_seconds=3) as planner:
-        older = asyncio.create_task(planner.plan(Episode.model_validate(generated("older"))))
+        older = asyncio.create_task(planner.plan(request_for(generated("older"))))
         await until(lambda: endpoint.calls)
-        younger = asyncio.create_task(planner.plan(Episode.model_validate(generated("younger"))))
+        younger = asyncio.create_task(planner.plan(request_for(generated("younger"))))
         failures = await asyncio.gather(older, younger, return_exceptions=True)
 
     assert [failure.spent for failure in failures] == [True, False]
@@ -205,7 +204,7 @@ class Listing(Question):
 async def ask_about(items, salt="", **settings):
     settings, account = Settings(**settings), Account()
     async with aclosing(open_endpoint(settings)) as client, aclosing(open_store(settings)) as store:
-        access = Access(client, store, account, Share(account, 8, 1), salt)
+        access = Access(client, store.answers, account, Share(account, 8, 1), salt)
         await Asker(Listing(), settings.model, access, DefaultLimit(1, 0)).settle([items])
     return account.calls.total()
 
