@@ -1,6 +1,5 @@
 """What makes the images, and where they are kept. To use another provider, replace `OpenAIModel`."""
 
-import asyncio
 import base64
 import io
 import textwrap
@@ -130,7 +129,7 @@ class Store:
     async def adopt_earlier_images(self) -> None:
         """Release 0.1.0 of this example kept its images as EPISODE/FINGERPRINT, and they are paid for."""
         if isinstance(self._files, LocalStore) and self._files.prefix:
-            for file in await asyncio.to_thread(list, Path(self._files.prefix).glob("*/*")):
+            for file in Path(self._files.prefix).glob("*/*"):  # noqa: ASYNC240 - nothing else runs yet
                 if file.name.isalnum() and not await self.has(f"{file.name}.png"):
                     with suppress(OSError):  # Without a model, it wrote the request in the place of a picture.
                         await self.write(f"{file.name}.png", as_png(file.read_bytes()))

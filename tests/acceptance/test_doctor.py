@@ -21,8 +21,8 @@ def test_a_sound_set_up_passes_and_a_waiting_episode_is_left_alone(amqp_url, pre
         broker.put("episodes", generated("waiting"))
         result = run_bgplan("doctor", amqp_url=amqp_url, prefix=prefix, openai_base_url=endpoint.url)
         assert [broker.ready(queue) for queue in ("episodes", "suspects", "plans", "everything")] == [1, 0, 0, 0]
-    subjects = ("settings", "broker", "topology", "publishing", "store", "memory", "endpoint")
-    assert verdicts(result) == [("note" if subject == "memory" else "ok", subject) for subject in subjects], result
+    subjects = ("settings", "broker", "topology", "publishing", "store", "endpoint")
+    assert verdicts(result) == [("ok", subject) for subject in subjects], result
     assert (result.returncode, result.stderr) == (0, b"")
 
 
@@ -35,7 +35,7 @@ def test_every_failure_is_shown_with_its_remedy_and_without_a_secret(monkeypatch
             max_calls="many",
             amqp_uri="amqp://user:hush1@127.0.0.1/",
             amqp_url=f"amqp://user:hush2@127.0.0.1:{reserve_port()}/",
-            store_url=f"redis://:hush3@127.0.0.1:{reserve_port()}/0",
+            store_url=f"postgresql://user:hush3@127.0.0.1:{reserve_port()}/bgplan",
             openai_base_url=endpoint.url,
             openai_api_key="hush-key",
             extra_headers='{"X-Gate": "hush-gate"}',
