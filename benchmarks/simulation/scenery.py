@@ -121,7 +121,7 @@ class Scenery:
 
     def _change(self, at: int, scene: int, shot: Json) -> None:
         shows = shot["shows"]
-        change = self._named(at, shows) | {
+        change: Json = self._named(at, shows) | {
             "scene": scene,
             "shot": shot["n"],
             "quote": shows.removesuffix("…").encode()[: Length.QUOTE].decode(errors="ignore"),

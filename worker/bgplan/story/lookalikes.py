@@ -1,6 +1,7 @@
 """How alike two short texts are, in Korean or English."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from heapq import nlargest
@@ -18,8 +19,7 @@ def shortlists(wanted: Iterable[str], texts: Mapping[Key, str], most: int) -> di
     """
     asked = {text: fragments(text) for text in wanted}
     telling = frozenset[str]().union(*asked.values())
-    # A library has far fewer different words than words.
-    telling_in = cache(lambda word: fragments(word) & telling)
+    telling_in = cache(lambda word: telling.intersection(_fragments_of_word(word)))
     holders: dict[str, list[Key]] = {}
     for key, text in texts.items() if telling else ():
         for fragment in frozenset[str]().union(*map(telling_in, text[:_CHARACTERS_COMPARED].split())):
@@ -39,6 +39,12 @@ def shortlists(wanted: Iterable[str], texts: Mapping[Key, str], most: int) -> di
 def fragments(text: str) -> frozenset[str]:
     """Runs of four letters, or of two syllables: Korean is spaced at will, and glues particles to its nouns."""
     return _fragments(text[:_CHARACTERS_COMPARED])
+
+
+@lru_cache(maxsize=20_000)
+def _fragments_of_word(word: str) -> tuple[str, ...]:
+    """A library has far fewer different words than words, and the next episode's library has the same ones."""
+    return tuple(map(sys.intern, _fragments.__wrapped__(word)))
 
 
 @lru_cache(maxsize=4096)
