@@ -171,4 +171,4 @@ def test_any_consistent_corrections_are_honoured_change_nothing_else_and_can_be_
     undone = plan_of(
         episode, second, corrections=[{"do": "withdraw", "id": at.id} for at in second.corrections], judge=judge
     )
-    assert (images_in(undone), undone.images.new) == (images_in(first), 0)
+    assert (new_jobs(undone, first), undone.images.new) == (set(), 0), message
