@@ -1,6 +1,6 @@
 """Writes down what a plan leaves behind: in the series' library, and in the episode's memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from bgplan.messages.plan import Plan
 from bgplan.planning.assembly import Assembly
 from bgplan.story.ids import Fingerprint, SetId, ShotId
 from bgplan.story.sets import Building, Set
+from bgplan.story.states import Change
 
 Key = TypeVar("Key")
 Versioned = TypeVar("Versioned", Set, Building)
@@ -41,7 +42,7 @@ def library_after(
         position_of(known.story.episode),
         order,
         sets=tuple(_sets_played(known, settled)),
-        changes=tuple(lasting_changes(settled)),
+        changes=tuple(_before_joins(known, settled, lasting_changes(settled))),
         entering=frozenset(change.id for changes in settled.entering.values() for change in changes),
         anchors=anchors,
     )
@@ -100,6 +101,15 @@ def _sets_played(known: Known, settled: Settled) -> list[SetId]:
     shown = (moment.state.set for moment in settled.decided.moments.values())
     changed = (change.set for change in settled.timeline.changes)
     return list(dict.fromkeys([*judged, *settled.corrected.main_sets.values(), *shown, *changed]))
+
+
+def _before_joins(known: Known, settled: Settled, changes: Iterable[Change]) -> Iterator[Change]:
+    """Each in the set that it was judged to be in, so that it goes back there the moment that a join is withdrawn."""
+    mains = {place.key: place.set for place in known.memory.places.values()}
+    judged = {change.id: (change.place and mains.get(change.place)) or change.set for change in known.memory.changes}
+    for change in changes:
+        is_joined = settled.corrected.survivors.get(judged[change.id]) == change.set
+        yield replace(change, set=judged[change.id]) if is_joined else change
 
 
 def _with_facings(known: Known, settled: Settled) -> dict[ShotId, RememberedShot]:

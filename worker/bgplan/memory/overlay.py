@@ -59,7 +59,8 @@ def known_sets(known: Known, corrected: Corrected) -> KnownSets:
     """For a judge, which is shown no set that has been emptied."""
     mains = ((location, corrected.main_sets.get(place.key)) for location, place in known.memory.places.items())
     main_sets = {location: name for location, name in mains if name}
-    in_use = set(main_sets.values())
+    staged = (corrected.set_at(shot.place, shot.staging.set) for shot in known.memory.shots.values() if shot.staging)
+    in_use = {*main_sets.values(), *staged}
     sets = {name: found for name, found in corrected.sets.items() if found.labels or found.design.key or name in in_use}
     return KnownSets(sets, corrected.buildings, main_sets)
 

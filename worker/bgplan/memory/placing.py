@@ -171,7 +171,8 @@ def _to_arrange(
     }
     images = known.library.images.values() if wanted.difference(to_design) else ()
     drawn = {image.background.state.set for image in images if isinstance(image, BackgroundImage)}.difference(to_design)
-    return (wanted - drawn) | {name for name in redescribed_sets(known, questions) if sets[name].design.arrangement}
+    refurnished = (name for name in redescribed_sets(known, questions) if name in to_design)
+    return (wanted - drawn) | {name for name in refurnished if sets[name].design.arrangement}
 
 
 def _edited(known: Known, questions: Questions) -> set[LocationId]:
