@@ -113,13 +113,17 @@ def _before_joins(known: Known, settled: Settled, changes: Iterable[Change]) -> 
 
 
 def _with_facings(known: Known, settled: Settled) -> dict[ShotId, RememberedShot]:
-    """Fixes, for each shot that is planned in a set for the first time, which sides of it the series had drawn."""
+    """Fixes, for each shot that is planned in a set for the first time, which sides of it the series had drawn.
+
+    In a set without sides the shot stays open, even if another episode arranges that set later.
+    """
     moments, shots = settled.decided.moments, dict(known.memory.shots)
     drawn = drawn_sides(settled.stock, settled.corrected, {moment.state.set for moment in moments.values()})
     for name, shot in shots.items():
         shown = moments[name].state.set
         if (facing := shot.facings.get(shown, Facing())).drawn is None:
-            shots[name] = replace(shot, facings={**shot.facings, shown: replace(facing, drawn=drawn[shown])})
+            side = facing.side if settled.decided.sets[shown].design.arrangement else None
+            shots[name] = replace(shot, facings={**shot.facings, shown: Facing(side, drawn[shown])})
     return shots
 
 
