@@ -74,9 +74,8 @@ def majority_lost(site, seat, hold):
 
 def store_failed_over(site, seat, hold):
     """The standby is promoted, so the commits that were under way never happened."""
-    paused = _crash_amid_commits(site, seat, hold)
     try:
-        paused()
+        _crash_amid_commits(site.database, seat, hold)
     finally:
         site.database.promote()
         site.database.add_standby()
@@ -84,9 +83,8 @@ def store_failed_over(site, seat, hold):
 
 def store_restarted(site, seat, hold):
     """The primary recovers, so the commits that were under way did happen."""
-    paused = _crash_amid_commits(site, seat, hold)
     try:
-        paused()
+        _crash_amid_commits(site.database, seat, hold)
     finally:
         site.database.primary.start()
 
@@ -128,17 +126,19 @@ def provider_out_of_credit(site, seat, hold):
     _outage(site, seat, hold, wire_faults.out_of_credit(), seconds=0)
 
 
-def _crash_amid_commits(site, seat, hold):
+def _crash_amid_commits(database, seat, hold):
     """The primary dies holding commits that its standby never got, and whose workers never heard back."""
-    database, paused = site.database, seat.expecting("store_unavailable")
+    paused = seat.expecting("store_unavailable")
     database.standby.stop()
     hold.released = True
     try:
-        wait_until(lambda: database.primary.execute("SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'"))
+        wait_until(
+            lambda: database.primary.execute("SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"), 90
+        )
     finally:
         database.primary.crash()
         database.standby.start()
-    return paused
+    paused()
 
 
 def _restart(site, seat, end):
