@@ -5,13 +5,12 @@ from dataclasses import replace
 from pydantic import JsonValue
 
 from bgplan.memory import stored
-from bgplan.memory.library import Instalment, Library, PlanOrder, key_of_lone
+from bgplan.memory.library import NO_PLAN, Instalment, Library, key_of_lone
 from bgplan.memory.record import Memory
+from bgplan.memory.released import opened_release
 from bgplan.messages.plan import Plan
 from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.images import BackgroundImage, FloorPlanImage
-
-_NO_PLAN = PlanOrder(-1, -1)  # so that the episode's own plan outranks what another carries of it
 
 
 def opened(plan: Plan) -> tuple[Library, Memory] | None:
@@ -19,6 +18,8 @@ def opened(plan: Plan) -> tuple[Library, Memory] | None:
     record = plan.provenance.judgements
     if "version" not in record:
         return None
+    if record["version"] in (1, 2):
+        return opened_release(plan)
     memory = stored.memory_in(stored.checked(record, "the plan's record"))
     return stored.library_in(stored.checked(plan.library, "the plan's library")), memory
 
@@ -61,7 +62,7 @@ def _part_used(library: Library, memory: Memory, plan: Plan) -> Library:
         if name in homes or not sets.isdisjoint(building.layout)
     }
     entering = {
-        found.episode_id: Instalment(found.episode_id, found.position, _NO_PLAN, changes=changes)
+        found.episode_id: Instalment(found.episode_id, found.position, NO_PLAN, changes=changes)
         for found in library.instalments.values()
         if (changes := tuple(change for change in found.changes if change.id in own.entering))
     }

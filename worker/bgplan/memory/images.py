@@ -1,8 +1,10 @@
 """Which of the series' images, and the episode's own, a plan may use."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from bgplan.memory.corrections.contexts import Corrected
+from bgplan.memory.holdover import still_held
 from bgplan.memory.recall import Known
 from bgplan.messages.arrangement import Side
 from bgplan.planning.stock import Stock, built_on
@@ -18,21 +20,25 @@ def stock_of(known: Known, corrected: Corrected, sets: Collection[SetId]) -> Sto
     floor_plans: dict[BuildingId, list[FloorPlanImage]] = {}
     for image in (*supplied, *library.images.values()):
         if isinstance(image, FloorPlanImage):
-            if image.rooms:
-                floor_plans.setdefault(image.building, []).append(image)
+            if image.rooms and (building := corrected.building_of(image.rooms[0][0])):
+                floor_plans.setdefault(building, []).append(image)
         elif image.background.state.set in sets:
             backgrounds.setdefault(image.background.state.set, []).append(image)
-    # A release may have drawn one thing twice. Each episode then keeps the image that it has.
+    # A release may have drawn one thing twice. Each episode then keeps the image that it has, or takes the latest's.
+    held = {image for view in still_held(library, memory).values() for image in view.images}
+    rank = {found.episode_id: -number for number, found in enumerate(library.in_story_order())}
     for found in backgrounds.values():
-        found.sort(key=lambda i: (not i.supplied, i.take, i.fingerprint not in memory.shown, i.serial, i.fingerprint))
+        found.sort(key=lambda i: (i.serial, rank.get(i.episode_id, 1), i.fingerprint))
+        found.sort(key=lambda i: (not i.supplied, i.fingerprint not in held, i.take, i.fingerprint not in memory.shown))
     for plans in floor_plans.values():
         plans.sort(key=lambda image: (image.fingerprint not in memory.shown, -len(image.rooms), image.fingerprint))
     shots: dict[str, list[ShotImage]] = {}
     for shot in memory.shot_images:
         shots.setdefault(shot.subject, []).append(shot)
     images = {**library.images, **{image.fingerprint: image for image in supplied}}
-    rejected = rejected_images(corrected, library.images.values(), memory.shot_images)
-    return Stock(images, backgrounds, floor_plans, corrected.floor_plan_pictures, shots, rejected)
+    unheld = (image for image in library.images.values() if image.fingerprint not in held)
+    rejected = rejected_images(replace(corrected, rejected=corrected.rejected - held), unheld, memory.shot_images)
+    return Stock(images, backgrounds, floor_plans, corrected.floor_plan_pictures, shots, rejected, held)
 
 
 def supplied_images(corrected: Corrected) -> list[BackgroundImage]:

@@ -6,9 +6,10 @@ from typing import TypeVar
 
 from bgplan.memory.correcting import Settled
 from bgplan.memory.corrections.base import Correction
+from bgplan.memory.holdover import still_held, without_holdover
 from bgplan.memory.images import drawn_sides
 from bgplan.memory.keys import message_hash, text_hash
-from bgplan.memory.library import Anchor, Instalment, Library, PlanOrder, position_of
+from bgplan.memory.library import Anchor, Instalment, Library, PlanOrder, position_of, without_stand_ins
 from bgplan.memory.listing import lasting_changes
 from bgplan.memory.placing import with_parted_sets
 from bgplan.memory.recall import Known, text_key
@@ -46,13 +47,14 @@ def library_after(
         entering=frozenset(change.id for changes in settled.entering.values() for change in changes),
         anchors=anchors,
     )
+    instalments = without_stand_ins({**library.instalments, known.episode_id: instalment})
+    library = without_holdover(replace(library, instalments=instalments), before, known.memory)
     return replace(
         library,
         sets=_versioned(library.sets, before.sets),
         buildings=_versioned(buildings, before.buildings),
         images=images,
         corrections={name: _standing(correction) for name, correction in library.corrections.items()},
-        instalments={**library.instalments, known.episode_id: instalment},
     )
 
 
@@ -76,6 +78,7 @@ def memory_after(known: Known, settled: Settled, assembly: Assembly, message: Co
         earlier_texts={**memory.earlier_texts, text_key(known): text},
         shot_images=(*memory.shot_images, *(i for i in assembly.shot_images if (i.fingerprint, i.subject) not in had)),
         shown=memory.shown.union(Fingerprint(job.fingerprint) for job in assets),
+        held=still_held(known.library, memory),
         corrections=tuple(map(_standing, memory.corrections)),
         handled=memory.handled.union(message_hash(sent) for sent in (episode, message) if sent),
         plans=memory.plans if is_same_text else {},

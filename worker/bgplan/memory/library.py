@@ -24,6 +24,9 @@ class PlanOrder(NamedTuple):
     amendment: int
 
 
+NO_PLAN = PlanOrder(-1, -1)  # so that an episode's own plan outranks what another carries of it
+
+
 @dataclass(frozen=True, slots=True)
 class Anchor:
     """An episode's best picture of a place that has no background."""
@@ -43,6 +46,11 @@ class Instalment:
     changes: tuple[Change, ...] = ()  # those that later episodes show, and those that end an earlier episode's
     entering: frozenset[ChangeId] = frozenset()  # the earlier episodes' changes that it was planned with
     anchors: Mapping[SetId, Anchor] = field(default_factory=dict)
+
+    @property
+    def is_unnamed(self) -> bool:
+        """A plan of release 0.1 tells only the number of the episode that it follows. This stands in for that one."""
+        return self.episode_id == unnamed_episode(self.position.episode)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +84,16 @@ def key_of_series(name: str) -> str:
 
 def key_of_lone(episode_id: str) -> str:
     return f"episode:{episode_id}"
+
+
+def unnamed_episode(number: int) -> str:
+    return f"(episode {number})"
+
+
+def without_stand_ins(instalments: Mapping[str, Instalment]) -> dict[str, Instalment]:
+    """Without the unnamed ones whose episode is there by name."""
+    named = {found.position for found in instalments.values() if not found.is_unnamed}
+    return {name: found for name, found in instalments.items() if not (found.is_unnamed and found.position in named)}
 
 
 def position_of(episode: Episode) -> StoryOrder:

@@ -85,7 +85,9 @@ def listed_changes(known: Known, settled: Settled) -> tuple[list[PlanChange], li
 
     outliving, episodes = {change.id for change in lasting_changes(settled)}, episode_of_change(known.library)
     entering = (change for changes in settled.entering.values() for change in changes)
-    earlier = [EarlierChange(**listed(change).model_dump(), episode_id=episodes[change.id]) for change in entering]
+    earlier = [
+        EarlierChange(**listed(change).model_dump(), episode_id=episodes.get(change.id, "")) for change in entering
+    ]
     return [listed(change) for change in settled.timeline.changes], earlier
 
 

@@ -8,6 +8,7 @@ from bgplan.memory.corrections.base import Correction, Layer
 from bgplan.memory.corrections.buildings import Apart
 from bgplan.memory.corrections.contexts import Corrected, Scope
 from bgplan.memory.corrections.reading import Amendment
+from bgplan.memory.holdover import heeded
 from bgplan.memory.keys import PlaceKey
 from bgplan.memory.library import Library
 from bgplan.memory.recall import Known
@@ -52,7 +53,7 @@ def overlaid(known: Known, scope: Scope, corrections: Iterable[Correction]) -> t
     """Also returns what it has applied, the pins included."""
     main_sets = {place.key: place.set for place in known.memory.places.values() if place.set}
     judged = Corrected(known.library.sets, known.library.buildings, main_sets)
-    return _applied(judged, scope, corrections, known.story.episode.pins)
+    return _applied(judged, scope, heeded(corrections, known.library, known.memory), known.story.episode.pins)
 
 
 def known_sets(known: Known, corrected: Corrected) -> KnownSets:

@@ -13,9 +13,10 @@ from bgplan.messages.documents import Time
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import JudgeName, Notice
 from bgplan.planning.links import ClaimedLink
-from bgplan.story.ids import ChangeId, CorrectionId, Fingerprint, LocationId, SetId, ShotId
+from bgplan.story.ids import BuildingId, ChangeId, CorrectionId, Fingerprint, LocationId, SetId, ShotId
 from bgplan.story.images import ShotImage
-from bgplan.story.states import Condition, Staging, View
+from bgplan.story.sets import Design
+from bgplan.story.states import Background, Change, Condition, Staging, View
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +94,17 @@ class EarlierText:
 
 
 @dataclass(frozen=True, slots=True)
+class HeldSet:
+    """A set as the episode's plan of release 0.1 had it, before the episode's own corrections."""
+
+    design: Design
+    building: BuildingId
+    words: Mapping[Background, str] = field(default_factory=dict)
+    entering: tuple[Change, ...] = ()
+    images: frozenset[Fingerprint] = frozenset()  # the floor plan and backgrounds of it that the plan used
+
+
+@dataclass(frozen=True, slots=True)
 class Memory:
     episode_id: str
     series: str
@@ -121,6 +133,7 @@ class Memory:
     # Every image that its plans have asked for.
     shot_images: tuple[ShotImage, ...] = ()  # the oldest first
     shown: frozenset[Fingerprint] = frozenset()  # floor plans and backgrounds
+    held: Mapping[SetId, HeldSet] = field(default_factory=dict)
 
     # Its corrections, but for those that the library holds.
     corrections: tuple[Correction, ...] = ()

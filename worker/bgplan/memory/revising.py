@@ -15,6 +15,7 @@ from bgplan.story.index import Story
 T = TypeVar("T")
 
 EXCERPT_LENGTH = 200
+UNKNOWN_SCENE = PassageKey("")  # in the memory of a plan of release 0.1, for a scene that the judge had failed on
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ def revised(memory: Memory, story: Story) -> tuple[Memory, Edit]:
     """The memory in this text's ids. A location or shot that is new has no judgements yet."""
     places, redescribed = _places(memory, story)
     scenes = scene_keys(story, {location: place.key for location, place in places.items()})
+    memory = _with_unknown_scenes_named(memory, story, scenes)
     # If no scene has changed, a time that differs was only read differently by another release.
     shots, edit = _shots(memory, story, places, scenes, forgives_times=tuple(scenes) == memory.scenes)
     before, now = set(memory.scenes), set(scenes)
@@ -44,6 +46,17 @@ def revised(memory: Memory, story: Story) -> tuple[Memory, Edit]:
         former_shots=_former([*memory.shots.values(), *memory.former_shots], shots.values(), _shot_wording),
     )
     return carried, replace(edit, redescribed=redescribed, is_reordered=is_reordered)
+
+
+def _with_unknown_scenes_named(memory: Memory, story: Story, scenes: list[PassageKey]) -> Memory:
+    """If all the known scenes are still there, and as many others, none counts as edited."""
+    known = set(memory.scenes) - {UNKNOWN_SCENE}
+    is_unedited = len(scenes) == len(memory.scenes) and len(story.shots) == len(memory.shots) and known <= set(scenes)
+    if UNKNOWN_SCENE not in memory.scenes or not is_unedited:
+        return memory
+    pairs = zip(memory.shots.items(), story.shots.values(), strict=True)
+    shots = {name: replace(shot, scene=scenes[now.scene.position]) for (name, shot), now in pairs}
+    return replace(memory, scenes=tuple(scenes), shots=shots, read_for_changes=memory.read_for_changes.union(scenes))
 
 
 def _places(memory: Memory, story: Story) -> tuple[dict[LocationId, RememberedPlace], frozenset[LocationId]]:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from bgplan import drawing
-from bgplan.memory.corrections.base import Correction, Layer
+from bgplan.memory.corrections.base import Correction
 from bgplan.memory.corrections.contexts import Corrected
-from bgplan.memory.corrections.looks import AboutTarget
+from bgplan.memory.holdover import is_about_a_building, left_otherwise, touched
 from bgplan.memory.images import rejected_images
-from bgplan.memory.library import Instalment, Library, in_force
+from bgplan.memory.library import Instalment, Library, in_force, without_stand_ins
 from bgplan.memory.overlay import corrected_library
 from bgplan.memory.timeline import as_corrected
 from bgplan.story.ids import ChangeId, SetId
-from bgplan.story.images import BackgroundImage
+from bgplan.story.images import BackgroundImage, Image
 from bgplan.story.sets import Building, Set
 from bgplan.story.states import Change
 
@@ -29,8 +29,9 @@ def out_of_date(before: Library, after: Library, episode_id: str) -> dict[str, s
         for name, now in after.sets.items()
         if (was := before.sets.get(name)) and now is not was and now.appearance != was.appearance
     }
+    agreed = {name for name, was in before.sets.items() if was.is_as_released and not after.sets[name].is_as_released}
     was, now = before.instalments.get(episode_id), after.instalments.get(episode_id)
-    if not (corrections or redesigned or _effect(was) != _effect(now)):
+    if not (corrections or redesigned or agreed or _effect(was) != _effect(now)):
         return {}
     corrected = corrected_library(after)
     corrected_sets = set(_reached(corrections, before, after, corrected))
@@ -42,6 +43,8 @@ def out_of_date(before: Library, after: Library, episode_id: str) -> dict[str, s
             causes[instalment.episode_id] = f"Episode {episode_id} describes one of the sets anew."
         elif entering != instalment.entering:
             causes[instalment.episode_id] = f"Episode {episode_id} leaves one of the sets in another condition."
+        elif not agreed.isdisjoint(instalment.sets):
+            causes[instalment.episode_id] = f"Episode {episode_id} has changed one of the sets."
     causes.pop(episode_id, None)
     return causes
 
@@ -51,6 +54,7 @@ def without_episode(library: Library, episode_id: str) -> tuple[Library, Mapping
     left = replace(
         library, instalments={name: kept for name, kept in library.instalments.items() if name != episode_id}
     )
+    left = touched(left, left_otherwise(library, left, episode_id))
     return left, out_of_date(library, left, episode_id)
 
 
@@ -67,13 +71,18 @@ def merged(first: Library, second: Library) -> Library:
         for name, instalment in second.instalments.items()
         if name not in first.instalments or instalment.order > first.instalments[name].order
     }
+    better = {
+        name: image
+        for name, image in second.images.items()
+        if name in first.images and _how_well_known(image) > _how_well_known(first.images[name])
+    }
     return Library(
         first.series,
         sets,
         buildings,
-        images={**second.images, **first.images},
+        images={**second.images, **first.images, **better},
         corrections={**second.corrections, **first.corrections, **withdrawn},
-        instalments={**first.instalments, **newer},
+        instalments=without_stand_ins({**first.instalments, **newer}),
         is_whole=first.is_whole or second.is_whole,
     )
 
@@ -108,13 +117,7 @@ def _reached(
     yield from named
     yield from map(corrected.survivor, named)
     earlier = corrected_library(before)
-    of_buildings = [
-        name
-        for correction in corrections
-        if correction.layer == Layer.STRUCTURE
-        or (isinstance(correction, AboutTarget) and correction.target.is_floor_plan)
-        for name in correction.sets
-    ]
+    of_buildings = [name for correction in corrections if is_about_a_building(correction) for name in correction.sets]
     for view in (earlier, corrected) if of_buildings else ():
         buildings = set(map(view.building_of, of_buildings))
         yield from (room.id for room in view.sets.values() if room.building in buildings)
@@ -124,17 +127,26 @@ def _reached(
             yield image.background.state.set
 
 
+def _how_well_known(image: Image) -> tuple[bool, int]:
+    """A plan of release 0.1 may only mention an image, or not know of those that it replaced."""
+    return (bool(image.appearance), image.take) if isinstance(image, BackgroundImage) else (bool(image.rooms), 0)
+
+
 def _merged_set(first: Set, second: Set) -> Set:
     if first == second:
         return first
     # Any episode adds labels and doors, so the copy with the most edits need not have the latest design.
-    older, newer = sorted((second, first), key=lambda copy: (copy.design_version, copy.version))
+    older, newer = sorted(
+        (second, first), key=lambda copy: (not copy.is_as_released, copy.design_version, copy.version)
+    )
     labels = {label.key: label for label in (*older.labels, *newer.labels)} if newer.labels else {}
     return replace(
         newer,
         labels=tuple(labels.values()),
         doors={**older.doors, **newer.doors},
         conditions={**older.conditions, **newer.conditions},
+        episode_id=newer.episode_id or older.episode_id,
+        area=newer.area or older.area * (newer.building == older.building),
         version=max(first.version, second.version),
     )
 

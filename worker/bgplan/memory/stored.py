@@ -11,12 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 from bgplan.memory import stored_forms as forms
 from bgplan.memory.corrections import buildings, identity, looks, rejections, shots
 from bgplan.memory.library import Instalment, Library
-from bgplan.memory.record import Memory
+from bgplan.memory.record import HeldSet, Memory
 from bgplan.story.images import BackgroundImage, FloorPlanImage
 from bgplan.story.sets import Building, Set
 from bgplan.story.states import Background
 
 T = TypeVar("T")
+Worded = TypeVar("Worded", Set, HeldSet)
 Document = dict[str, Any]
 
 # By the name that a stored entry bears: its working type, and its stored form.
@@ -136,8 +137,9 @@ def memory_document(memory: Memory) -> Document:
 def memory_in(document: Document) -> Memory:
     try:
         fields = forms.Memory.model_validate(document["memory"]).model_dump()
+        held = {name: _with_words(HeldSet, view) for name, view in fields.pop("held").items()}
         memory = _working(Memory, fields | {"places": dict(fields["places"]), "shots": dict(fields["shots"])})
-        return replace(memory, corrections=tuple(map(entry_from, document["corrections"])))
+        return replace(memory, held=held, corrections=tuple(map(entry_from, document["corrections"])))
     except (ValidationError, KeyError, TypeError):
         raise Unreadable("the episode's memory is damaged") from None
 
@@ -151,10 +153,9 @@ def entry_from(document: Document) -> Any:
     try:
         working, form = _TYPES[document["type"]]
         fields = form.model_validate(document["fields"]).model_dump()
-        if working is not Set:
-            return _working(working, fields)
-        words = {_working(Background, background): text for background, text in fields.pop("words")}
-        return replace(_working(Set, fields | {"doors": dict(fields["doors"])}), words=words)
+        return (
+            _with_words(Set, fields | {"doors": dict(fields["doors"])}) if working is Set else _working(working, fields)
+        )
     except (ValidationError, KeyError, TypeError):
         raise Unreadable("an entry of the library, or a correction, is damaged") from None
 
@@ -176,6 +177,11 @@ def _stored(form: type[forms.Form], value: object) -> Document:
 def _working(kind: type[T], fields: Document) -> T:
     value: T = _adapter(kind).validate_python(fields)  # type: ignore[arg-type]
     return value
+
+
+def _with_words(kind: type[Worded], fields: Document) -> Worded:
+    words = {_working(Background, background): text for background, text in fields.pop("words")}
+    return replace(_working(kind, fields), words=words)
 
 
 @cache

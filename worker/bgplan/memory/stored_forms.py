@@ -106,6 +106,8 @@ class Set(Form):
     first_episode: int | None = None
     version: int = 0
     design_version: int = 0
+    area: int = 0
+    is_as_released: bool = False
 
 
 class Doorway(Form):
@@ -133,6 +135,8 @@ class Building(Form):
     id: str
     look: str = ""
     layout: dict[str, PlacedRoom] = {}
+    words: str = ""
+    worded: list[str] = []
     version: int = 0
 
 
@@ -158,6 +162,7 @@ class FloorPlanImage(Form):
     description: str = ""
     rooms: list[tuple[str, str]] = []
     words: str = ""
+    areas: list[int] = []
     sources: list[str] = []
 
 
@@ -188,6 +193,7 @@ class Origin(Form):
 class Spot(Form):
     place: str
     set: str | None = None
+    building: str | None = None
 
 
 class Parting(Form):
@@ -229,12 +235,16 @@ class KnownSet(Correction):
     partings: list[Parting] = []
     brings_building: bool = False
     leaves_building: bool = False
+    building: str | None = None
 
 
 class Describe(Correction):
     target: Target
     text: str
     rooms: list[str] = []
+    key: str = ""
+    world: str = ""
+    rejected: list[str] = []
 
 
 class UseImage(Correction):
@@ -385,6 +395,14 @@ class ShotImage(Form):
     mood: str | None = None
 
 
+class HeldSet(Form):
+    design: Design
+    building: str
+    words: Annotated[list[tuple[Background, str]], BeforeValidator(_as_pairs)] = []
+    entering: list[Change] = []
+    images: Sorted[str] = []
+
+
 class Memory(Form):
     """But for its corrections, which are entries as in the library."""
 
@@ -409,6 +427,7 @@ class Memory(Form):
     doubts: list[Doubt] = []
     shot_images: list[ShotImage] = []
     shown: Sorted[str] = []
+    held: dict[str, HeldSet] = {}
     displaced: dict[str, list[str]] = {}
     handled: Sorted[str] = []
     plans: dict[str, int] = {}

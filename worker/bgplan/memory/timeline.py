@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bgplan.memory.corrections.contexts import Corrected
+from bgplan.memory.holdover import still_held
 from bgplan.memory.library import Library, in_force, position_of
 from bgplan.memory.recall import Known
 from bgplan.story.ids import ChangeId, SetId, ShotId
 from bgplan.story.index import StoryShot
 from bgplan.story.states import Change, Condition
 
-_MOST_DETAILS = 8  # small changes that a shot's words carry. Past that, the backgrounds take them over
+MOST_DETAILS = 8  # small changes that a shot's words carry. Past that, the backgrounds take them over
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,12 @@ def earlier_changes(known: Known, corrected: Corrected) -> list[Change]:
     """The lasting changes of the episodes before this one, in story order."""
     own = (position_of(known.story.episode), known.episode_id)
     earlier = (found for found in known.library.in_story_order() if (found.position, found.episode_id) < own)
-    return list(as_corrected((change for instalment in earlier for change in instalment.changes), corrected))
+    held = still_held(known.library, known.memory)
+    changes = [change for instalment in earlier for change in instalment.changes]
+    entering = entering_changes(changes, held) if held else {}
+    differing = [name for name, view in held.items() if _seen(view.entering) != _seen(entering.get(name, ()))]
+    changes = [change for change in changes if change.set not in differing]
+    return list(as_corrected([*changes, *(change for name in differing for change in held[name].entering)], corrected))
 
 
 def as_corrected(changes: Iterable[Change], corrected: Corrected) -> Iterator[Change]:
@@ -87,6 +93,10 @@ def conditions_and_details(
     told = [(change.condition, change.large) for change in changes if change.condition]
     large = [condition for condition, is_large in told if is_large]
     small = list(dict.fromkeys(condition for condition, is_large in told if not is_large and condition not in large))
-    taken_over = max(0, len(small) - 1) // _MOST_DETAILS * _MOST_DETAILS
+    taken_over = max(0, len(small) - 1) // MOST_DETAILS * MOST_DETAILS
     conditions = dict.fromkeys([*large, *small[:taken_over], *filter(None, [passing])])
     return tuple(conditions), tuple(small[taken_over:])
+
+
+def _seen(changes: Iterable[Change]) -> list[tuple[ChangeId, Condition | None]]:
+    return [(change.id, change.condition) for change in changes]

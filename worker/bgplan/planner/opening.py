@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from bgplan.failures import EpisodeFailed
 from bgplan.memory.corrections.pins import pin_problems
 from bgplan.memory.corrections.reading import Amendment, refusal
+from bgplan.memory.holdover import as_held, touched_by
 from bgplan.memory.keys import text_hash
 from bgplan.memory.library import Library, PlanOrder
 from bgplan.memory.overlay import amended
@@ -35,8 +36,10 @@ def opening_of(request: Request, judge: JudgeName) -> Opening:
     episode, latest, story = request.episode, request.latest, checked_story(request.episode)
     library, occasion = _one_library(request)
     memory = latest.memory if latest else Memory(episode.episode_id, library.series, judge)
-    amendment = _amendment(request, story, library)
-    amended_known = amended(Known(story, library, memory), amendment)
+    amendment = _amendment(request, story, as_held(library, memory))
+    withdrawn = [library.corrections[name] for name in amendment.withdrawn if name in library.corrections]
+    seen = as_held(touched_by([*amendment.added, *withdrawn], library, memory), memory)
+    amended_known = amended(Known(story, seen, memory), amendment)
 
     is_same_text = memory.is_made_from(episode) or memory.text == text_hash(episode)
     is_revision = not (request.cause or (request.corrections and is_same_text))
@@ -69,8 +72,15 @@ def _one_library(request: Request) -> tuple[Library, Occasion]:
     library, own = request.library, request.lone_library
     if own is None:
         return library, Occasion()
-    arrived = library.instalments.keys() - own.instalments.keys()
-    strangers = frozenset(library.sets.keys() - own.sets.keys())
+    # An unnamed one stands for all the episodes that a plan of release 0.1 had been planned after.
+    covered = max((found.position for found in own.instalments.values() if found.is_unnamed), default=(0, 0))
+    arrived = [
+        name for name, found in library.instalments.items() if name not in own.instalments and found.position > covered
+    ]
+    is_known = covered != (0, 0) and not arrived
+    strangers = frozenset(
+        name for name in library.sets.keys() - own.sets.keys() if not (is_known and library.sets[name].is_as_released)
+    )
     whole = merged(replace(own, series=library.series), library)
     return whole, Occasion(strangers=strangers, asks_about_strangers=bool(arrived))
 

@@ -72,7 +72,9 @@ def _misplacements(request: Request) -> Iterator[Problem]:
             )
     position, own = position_of(episode), library.instalments.get(episode.episode_id)
     if episode.continuity and not (own and own.position == position):
-        for rival in (found for found in library.instalments.values() if found.position == position):
+        for rival in (
+            found for found in library.instalments.values() if found.position == position and not found.is_unnamed
+        ):
             yield Problem(
                 path="$.continuity",
                 message=f"season {position.season}, episode {position.episode} is already {quoted(rival.episode_id)}. "

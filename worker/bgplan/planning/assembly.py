@@ -162,7 +162,7 @@ def _background(decided: Decided, entry: Entry) -> documents.ChainBackground:
         rationale=rationale,
         description=fit_to_publish(entry.image.description, "set", names),
         set_id=shown.id,
-        area=placed.area if placed else 0,
+        area=entry.floor.areas.get(shown.id, placed.area) if placed else 0,
         side=need.background.side if shown.design.arrangement else None,
     )
 

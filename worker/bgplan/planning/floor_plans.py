@@ -1,6 +1,6 @@
 """A building's floor plan. Code draws it, unless a person described or supplied it, or a release paid for it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bgplan import drawing
@@ -28,9 +28,16 @@ class Floor:
     layout: FloorPlanLayout | None = None
     supplied: bool = False
 
+    @property
+    def areas(self) -> dict[SetId, int]:
+        """The rooms' numbers in a picture that release 0.1 asked for."""
+        return {room: area for (room, _), area in zip(self.image.rooms, self.image.areas, strict=False) if area}
 
-def floor_of(decided: Decided, group: Group, rooms: Sequence[SetId], shown: Collection[SetId], stock: Stock) -> Floor:
-    """`rooms` are all of the building's, and `shown` has the sets that this episode shows."""
+
+def floor_of(
+    decided: Decided, group: Group, rooms: Sequence[SetId], shown: Mapping[SetId, Group], stock: Stock
+) -> Floor:
+    """`rooms` are all of the building's, and `shown` has the sets that this episode shows, each with its group."""
     story, building = decided.story, decided.buildings[group.building]
     name = floor_plan_id(group.members, story.names)
     rooms = sorted(rooms, key=lambda room: building.layout[room].area)
@@ -44,7 +51,7 @@ def floor_of(decided: Decided, group: Group, rooms: Sequence[SetId], shown: Coll
 
     if supplied := stock.supplied_floor_plans.get(building.id):
         return Floor(name, group, replace(image(), fingerprint=supplied), description, supplied=True)
-    if paid := _paid_for(decided, building, rooms, shown, stock):
+    if paid := _paid_for(decided, building, rooms, [room for room in rooms if shown.get(room) is group], stock):
         return Floor(name, group, paid, paid.description)
     if building.words:
         looks = tuple((room, decided.sets[room].appearance) for room in rooms)
@@ -57,26 +64,25 @@ def floor_of(decided: Decided, group: Group, rooms: Sequence[SetId], shown: Coll
 
 
 def _paid_for(
-    decided: Decided, building: Building, rooms: Sequence[SetId], shown: Collection[SetId], stock: Stock
+    decided: Decided, building: Building, rooms: Sequence[SetId], needed: Collection[SetId], stock: Stock
 ) -> FloorPlanImage | None:
     """One that an image model drew stays until the building gains a room that none shows, or a room changes."""
-    paid = [
-        image
-        for image in stock.floor_plans.get(building.id, ())
-        if image.rooms and image.words == building.words and image.fingerprint not in stock.rejected
-    ]
-    if not paid:
-        return None
-    now = {room: decided.sets[room].appearance for room in rooms}
+    paid = [image for image in stock.floor_plans.get(building.id, ()) if image.fingerprint not in stock.rejected]
+    now = {room: decided.sets[room].appearance for room in rooms} if paid else {}
     true = [
         image
         for image in paid
+        if image.words == building.words or image.fingerprint in stock.held
         if all(
             room in decided.sets and decided.sets[room].building == building.id and now.get(room, look) == look
             for room, look in image.rooms
         )
     ]
-    if not now.keys() <= {room for image in true for room, _ in image.rooms}:
-        return None
-    needed = {room for room in rooms if room in shown}
-    return next((image for image in true if needed <= dict(image.rooms).keys()), None)
+
+    def lacks_no_room(image: FloorPlanImage) -> bool:
+        if image.fingerprint in stock.held:
+            return all(decided.sets[room].area for room in rooms)
+        return now.keys() <= {room for other in true if other.building == image.building for room, _ in other.rooms}
+
+    fitting = (image for image in true if dict(image.rooms).keys() >= set(needed) and lacks_no_room(image))
+    return min(fitting, key=lambda image: image.fingerprint not in stock.held, default=None)

@@ -20,12 +20,10 @@ def rooms_by_building(decided: Decided, homes: Mapping[SetId, Group]) -> dict[Bu
     rooms: dict[BuildingId, list[SetId]] = {home.building: [] for home in homes.values() if home.gets_floor_plan}
     placed = {room for building in decided.buildings.values() for room in building.layout}
     for room in decided.sets.values():
-        if (
-            room.building in rooms
-            and room.id not in wanted
-            and room.id in placed
-            and room.id in decided.shown_elsewhere
-        ):
+        is_drawn = (room.id in placed or room.area) and room.id in decided.shown_elsewhere
+        # A plan of release 0.1 doesn't say which episodes show the rooms that it inherited.
+        is_inherited = room.area and not room.episode_id
+        if room.building in rooms and room.id not in wanted and (is_drawn or is_inherited):
             rooms[room.building].append(room.id)
     for shown in filter(wanted.__contains__, homes):
         rooms[decided.sets[shown].building].append(shown)
@@ -83,7 +81,9 @@ def connections_of(decided: Decided, rooms: Iterable[SetId]) -> list[drawing.Con
 def room_of(decided: Decided, name: SetId) -> drawing.Room:
     shown = decided.sets[name]
     arrangement = shown.design.arrangement
-    return drawing.Room(name, shown.indoor, arrangement and _leading_to_survivors(decided, arrangement))
+    return drawing.Room(
+        name, shown.indoor, arrangement and _leading_to_survivors(decided, arrangement), shown.area or None
+    )
 
 
 def placed_room(decided: Decided, shown: Set) -> PlacedRoom | None:

@@ -22,6 +22,7 @@ class Stock:
     # By subject, the oldest first. The oldest that fits is taken, so a text always finds the images that it first had.
     shots: Mapping[str, list[ShotImage]] = field(default_factory=dict)
     rejected: Collection[Fingerprint] = frozenset()  # with all that is built on them
+    held: Collection[Fingerprint] = frozenset()  # from the episode's plan of release 0.1, of sets untouched since
 
     def backgrounds_of(self, shown: Set) -> list[BackgroundImage]:
         """The usable ones that show the set as it looks now."""

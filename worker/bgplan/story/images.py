@@ -34,6 +34,7 @@ class FloorPlanImage:
     description: str = ""
     rooms: tuple[tuple[SetId, str], ...] = ()  # each with its appearance
     words: str = ""  # the building's, when it was asked for
+    areas: tuple[int, ...] = ()  # the rooms' numbers in it, if release 0.1 asked for it
     sources: tuple[Fingerprint, ...] = ()
 
 

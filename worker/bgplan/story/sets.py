@@ -61,6 +61,8 @@ class Set:
     first_episode: int | None = None  # that episode's number
     version: int = 0  # rises with each edit, so that two copies of a library can be merged
     design_version: int = 0  # rises with each edit of `design`
+    area: int = 0  # the number that release 0.1 gave it on a floor plan, if any
+    is_as_released: bool = False  # release 0.1 planned it, and no message has touched it since
 
     @property
     def indoor(self) -> bool:

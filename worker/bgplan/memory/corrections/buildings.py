@@ -117,7 +117,7 @@ class Apart(AboutLocations):
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         corrected = structure.with_partings(corrected, self.partings, self.origin, scope)
-        rivals_in: dict[str, list[SetId]] = {}
+        founded, rivals_in = {spot.set: spot.building for spot in self.spots}, dict[str, list[SetId]]()
         for room in dict.fromkeys(self.rooms(corrected, scope)):
             rivals_in.setdefault(corrected.sets[room].building, []).append(room)
         for building, rivals in ((building, rivals) for building, rivals in rivals_in.items() if len(rivals) > 1):
@@ -130,7 +130,7 @@ class Apart(AboutLocations):
                     wings.join(known.id, corrected.survivor(door))
             for rival in rivals[1:]:
                 wing = [known.id for known in members if wings.together(known.id, rival)]
-                corrected = structure.with_rooms_taken_out(corrected, wing, rival)
+                corrected = structure.with_rooms_taken_out(corrected, wing, rival, founded.get(rival))
         return corrected
 
     def holds(self, corrected: Corrected, scope: Scope) -> bool:
@@ -168,7 +168,7 @@ class Alone(AboutLocations):
             leaving = [room, *(name for name in self.annexes if name in corrected.sets)]
             building = corrected.sets[room].building
             if any(known.building == building and known.id not in leaving for known in corrected.sets.values()):
-                corrected = structure.with_rooms_taken_out(corrected, leaving, room)
+                corrected = structure.with_rooms_taken_out(corrected, leaving, room, self.spots[0].building)
         return corrected
 
     def holds(self, corrected: Corrected, scope: Scope) -> bool:

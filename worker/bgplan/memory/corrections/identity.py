@@ -12,7 +12,7 @@ from bgplan.memory.corrections.contexts import Corrected, Listing, Reviewed, Sco
 from bgplan.memory.corrections.structure import Parting
 from bgplan.memory.keys import PlaceKey
 from bgplan.messages import corrections as wire
-from bgplan.story.ids import SetId
+from bgplan.story.ids import BuildingId, SetId
 from bgplan.story.images import BackgroundImage
 
 
@@ -88,6 +88,7 @@ class KnownSet(Correction):
     partings: tuple[Parting, ...] = ()
     brings_building: bool = False  # the set's building is this episode's own, so its other rooms go along
     leaves_building: bool = False  # nothing else of this episode is in the building that it was matched into
+    building: BuildingId | None = None  # as for a Spot
 
     @property
     def sets(self) -> tuple[SetId, ...]:
@@ -123,7 +124,7 @@ class KnownSet(Correction):
         corrected = structure.with_partings(corrected, self.partings, self.origin, scope)
         for parting in self.partings[:1] if self.leaves_building else ():
             if parting.new in corrected.sets:
-                corrected = structure.with_rooms_taken_out(corrected, [parting.new], parting.new)
+                corrected = structure.with_rooms_taken_out(corrected, [parting.new], parting.new, self.building)
         if self.value is None:
             return corrected
         if self.brings_building:

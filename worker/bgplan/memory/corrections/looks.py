@@ -63,6 +63,10 @@ class Describe(AboutTarget):
 
     text: str
     rooms: tuple[SetId, ...] = ()  # those that a floor plan had when it was described
+    # For one that was made with release 0.1: the design key that it gave in that world, and the images that it ended.
+    key: str = ""
+    world: str = ""
+    rejected: tuple[Fingerprint, ...] = ()
 
     @classmethod
     def faults(cls, given: wire.Correction, reviewed: Reviewed) -> Faults:
@@ -79,7 +83,7 @@ class Describe(AboutTarget):
         return cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms))
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
-        target = self.target
+        target, corrected = self.target, replace(corrected, rejected=corrected.rejected.union(self.rejected))
         if target.is_floor_plan:
             return self._floor_plan_described(corrected)
         if (known := corrected.sets.get(target.set)) is None:
@@ -94,7 +98,10 @@ class Describe(AboutTarget):
         else:
             known = replace(known, design=replace(known.design, look=self.text), words={})
         corrected = replace(corrected, sets={**corrected.sets, known.id: known}, pictures=pictures)
-        return _overruled(corrected, known, self.text) if target.is_first or not target.background else corrected
+        if target.background and not target.is_first:
+            return corrected
+        is_as_released = self.key and self.world == known.design.world
+        return _overruled(corrected, known, self.key if is_as_released else described_key(known, self.text))
 
     def verdicts(self) -> Mapping[Hashable, object]:
         return {("look", replace(self.target, job="")): self.text}
@@ -146,7 +153,7 @@ class UseImage(AboutTarget):
         pictures = {**corrected.pictures, target.background: picture}
         corrected = replace(corrected, pictures=pictures, taken_back=corrected.taken_back | {self.value})
         if target.is_first:
-            return _overruled(corrected, known, self.value)
+            return _overruled(corrected, known, described_key(known, self.value))
         return replace(corrected, rejected=corrected.rejected | {self.replaced})
 
     def undo(self, corrected: Corrected) -> Corrected:
@@ -206,8 +213,8 @@ def described_key(known: Set, words_or_picture: str) -> str:
     return digest(words_or_picture, known.design.world, length=16)
 
 
-def _overruled(corrected: Corrected, known: Set, words_or_picture: str) -> Corrected:
+def _overruled(corrected: Corrected, known: Set, key: str) -> Corrected:
     arrangement = known.design.arrangement and drawing.without_furniture(known.design.arrangement)
-    design = replace(known.design, arrangement=arrangement, key=described_key(known, words_or_picture))
+    design = replace(known.design, arrangement=arrangement, key=key)
     sets = {**corrected.sets, known.id: replace(known, design=design)}
     return replace(corrected, sets=sets, unfurnished=corrected.unfurnished | {known.id})

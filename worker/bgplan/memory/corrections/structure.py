@@ -17,6 +17,7 @@ class Spot:
 
     place: PlaceKey
     set: SetId | None
+    building: BuildingId | None = None  # the one that release 0.1 took it out into, which later episodes have added to
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,10 +125,12 @@ def with_buildings_joined(corrected: Corrected, rooms: Iterable[SetId]) -> Corre
     return replace(with_rooms_in(corrected, dict.fromkeys(moving, home)), joined=corrected.joined | {home})
 
 
-def with_rooms_taken_out(corrected: Corrected, rooms: Collection[SetId], founder: SetId) -> Corrected:
+def with_rooms_taken_out(
+    corrected: Corrected, rooms: Collection[SetId], founder: SetId, made: BuildingId | None = None
+) -> Corrected:
     """Into a building of their own, which looks like the one that they were designed to fit."""
     old = corrected.buildings[corrected.sets[founder].building]
-    made = building_id("taken out", founder)
+    made = made or building_id("taken out", founder)
     founded = corrected.buildings.get(made) or Building(made, old.look)
     corrected = replace(corrected, buildings={**corrected.buildings, made: founded}, whole=corrected.whole | {made})
     return with_rooms_in(corrected, dict.fromkeys(rooms, made))
