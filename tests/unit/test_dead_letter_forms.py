@@ -6,7 +6,8 @@ from pamqp import encode
 
 from bgplan.failures import EpisodeFailed, OutageCause
 from bgplan.messages.dead_letter import Problem, Reason
-from bgplan.service.dead_letters import as_headers, letter_for, read_entry, wrapped
+from bgplan.planner.letters import letter_for
+from bgplan.service.dead_letters import as_headers, read_entry, wrapped
 from bgplan.service.worker import WorkerCause
 
 
