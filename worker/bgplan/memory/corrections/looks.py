@@ -10,6 +10,7 @@ from bgplan.memory.corrections.base import Correction, Faults, Layer, Origin, ba
 from bgplan.memory.corrections.contexts import Corrected, Listing, Picture, Reviewed, ReviewedJob, Scope
 from bgplan.messages import corrections as wire
 from bgplan.messages.arrangement import PASSAGES, SPOTS, Arrangement, Thing
+from bgplan.planning.descriptions import look_of
 from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.sets import Set
 from bgplan.story.states import Background
@@ -94,7 +95,8 @@ class Describe(AboutTarget):
             if background.state.set != known.id or target.background not in (None, background)
         }
         if target.background:
-            known = replace(known, words={**known.words, target.background: self.text})
+            design = known.design if known.words else replace(known.design, look=look_of(known))
+            known = replace(known, design=design, words={**known.words, target.background: self.text})
         else:
             known = replace(known, design=replace(known.design, look=self.text), words={})
         corrected = replace(corrected, sets={**corrected.sets, known.id: known}, pictures=pictures)
