@@ -146,7 +146,7 @@ def _merged_set(first: Set, second: Set) -> Set:
         doors={**older.doors, **newer.doors},
         conditions={**older.conditions, **newer.conditions},
         episode_id=newer.episode_id or older.episode_id,
-        area=newer.area or older.area * (newer.building == older.building),
+        area=newer.area or older.area,
         version=max(first.version, second.version),
     )
 

@@ -101,7 +101,9 @@ def _small(name: SetId, shots: Sequence[ShotId], release: Release, structure: St
     return [
         RememberedChange(
             change_id(release.plan.episode_id, name, text),
-            name,
+            name
+            if name in structure.parents
+            else structure.before[release.jobs[shot].location_id][release.judged.states[shot].set],
             _place_of(name, [shot], release, structure),
             Condition(text, "changed"),
             lasting=False,

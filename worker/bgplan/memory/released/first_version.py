@@ -37,6 +37,7 @@ class _Record(forms.Form):
     connections: _Connections
     scenes_read: list[str]
     states: list[_JudgedState]
+    unjudged_references: list[ShotId]
 
 
 def as_second_version(plan: Plan) -> forms.Record:
@@ -78,7 +79,12 @@ def as_second_version(plan: Plan) -> forms.Record:
     )
     drawings = _drawings(plan, judgements, shown)
     return forms.Record(
-        version=2, judgements=judgements, scenes_read=old.scenes_read, drawings=drawings, states=published
+        version=2,
+        judgements=judgements,
+        scenes_read=old.scenes_read,
+        drawings=drawings,
+        pinned=old.unjudged_references,
+        states=published,
     )
 
 

@@ -156,6 +156,8 @@ class Record(Form):
     judgements: Judgements
     scenes_read: list[str] = []
     drawings: list[Drawing] = []
+    subjects: dict[ShotId, str] = {}
+    pinned: list[ShotId] = []  # their images were made for a reference that a person chose
     corrections: list[Decision] = []
     applied: list[str] = []  # the hashes of its corrections messages
     displaced: list[Drawing] = []

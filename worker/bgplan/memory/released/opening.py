@@ -1,12 +1,15 @@
 """Turns a released plan into a library and a memory, from which the planner makes that plan's very images again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from bgplan.failures import EpisodeFailed
 from bgplan.memory.correcting import Settled, correct
+from bgplan.memory.corrections.base import Layer
 from bgplan.memory.keeping import library_after, memory_after
 from bgplan.memory.library import Library
+from bgplan.memory.moments import judged_set_of
 from bgplan.memory.recall import Known
 from bgplan.memory.record import HeldSet, Memory
 from bgplan.memory.released.changes import changes_of, stand_in, uncorrected_conditions
@@ -14,7 +17,7 @@ from bgplan.memory.released.corrections import corrections_of
 from bgplan.memory.released.images import images_of, looks_of
 from bgplan.memory.released.release import Release
 from bgplan.memory.released.sets import buildings_of, sets_of, uncorrected_sets
-from bgplan.memory.released.shots import shot_images_of, with_shots
+from bgplan.memory.released.shots import shot_images_of
 from bgplan.memory.released.structure import Structure, as_published, played_through
 from bgplan.memory.released.text import memory_of_text
 from bgplan.memory.stored import Unreadable
@@ -27,6 +30,8 @@ from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.images import BackgroundImage, FloorPlanImage
 from bgplan.story.index import Story
 from bgplan.story.states import Change
+
+_MOST_WITHDRAWALS = 20
 
 
 def opened_release(plan: Plan) -> tuple[Library, Memory]:
@@ -104,6 +109,18 @@ def _uncorrected(known: Known) -> Settled:
     return correct(Known(story, replace(known.library, corrections={}), replace(known.memory, corrections=())))
 
 
+def _withdrawals(known: Known) -> Iterator[Settled]:
+    """Ways in which the episode may stand once corrections are withdrawn. Joining sets pools their small changes."""
+    corrections, displaced = known.library.corrections, known.memory.displaced
+    if displaced:
+        yield _uncorrected(known)
+    joining = [name for name, found in corrections.items() if found.layer == Layer.STRUCTURE]
+    for name in joining[:_MOST_WITHDRAWALS] if known.memory.changes else ():
+        others = {other: found for other, found in corrections.items() if other != name}
+        with suppress(EpisodeFailed):
+            yield correct(replace(known, library=replace(known.library, corrections=others)))
+
+
 def _with_conditions(known: Known, release: Release) -> Known:
     """A condition that the changes don't account for holds for its shot alone, as in a flashback."""
     corrected, uncorrected = correct(known), _uncorrected(known)
@@ -111,8 +128,7 @@ def _with_conditions(known: Known, release: Release) -> Known:
     for name, called in uncorrected_conditions(release).items():
         shot, showing = shots[name], corrected.timeline.showing[name]
         assert shot.staging
-        shown = release.shown[name].set if name not in release.followers else shot.staging.set
-        condition = release.condition(shown, called)
+        condition = release.condition(judged_set_of(shot, corrected.corrected), called)
         timelines = [showing, *[uncorrected.timeline.showing[name]] * (called == release.judged.states[name].condition)]
         large = [[change.condition for change in changes if change.large] for changes in timelines]
         if any(conditions != ([condition] if condition else []) for conditions in large):
@@ -132,7 +148,7 @@ def _with_images(known: Known, release: Release, structure: Structure) -> Known:
         known.memory, shown=frozenset(drawing.fingerprint for drawing in own), held=_held(library, release)
     )
     known = Known(known.story, library, memory)
-    images = shot_images_of(release, looks, with_shots(correct(known), ()), _uncorrected(known))
+    images = shot_images_of(release, looks, correct(known), list(_withdrawals(known)))
     return replace(known, memory=replace(memory, shot_images=tuple(images)))
 
 

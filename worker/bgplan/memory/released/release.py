@@ -83,11 +83,21 @@ class Release:
     def condition(self, name: SetId, condition: str) -> Condition | None:
         if condition == forms.NORMAL:
             return None
-        return self._conditions.get((name, condition)) or _condition(condition, self._by_name.get(condition))
+        told = self._conditions.get((self._joined.get(name, name), condition)) or self._conditions.get(
+            (name, condition)
+        )
+        return told or _condition(condition, self._by_name.get(condition))
 
     def background(self, state: forms.State) -> Background:
         condition = self.condition(state.set, state.condition)
         return Background(State(state.set, state.time, (condition,) if condition else ()))
+
+    @cached_property
+    def _joined(self) -> dict[SetId, SetId]:
+        """An own set that was joined to another shares its words, so its shots find their images if that is undone."""
+        kept = {*(state.set for state in self.shown.values()), *self.inherited.sets}
+        pairs = ((self.judged.states[shot].set, state.set) for shot, state in self.shown.items())
+        return {judged: shown for judged, shown in pairs if judged not in kept and judged not in self.added.sets}
 
     @cached_property
     def _told(self) -> dict[tuple[SetId, str], forms.Condition]:

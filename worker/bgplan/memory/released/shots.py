@@ -18,12 +18,23 @@ from bgplan.story.images import Reference, ShotImage
 _MOST_REORDERINGS = 3
 
 
-def shot_images_of(release: Release, looks: Looks, settled: Settled, uncorrected: Settled) -> list[ShotImage]:
+def shot_images_of(release: Release, looks: Looks, settled: Settled, withdrawals: Sequence[Settled]) -> list[ShotImage]:
     """The planner takes the first that fits, so a displaced one comes first, unless it would be taken even now."""
     current = _current(release, settled)
-    first, last = list(_displaced(release, looks, settled, uncorrected)), list[ShotImage]()
+    subjects, told = release.record.subjects, dict[str, list[ShotImage]]()
+    for drawing in release.record.displaced_shots:
+        reference = (had := drawing.reference) and Reference(had.source, had.usage, had.ignore, tuple(had.keep))
+        told.setdefault(drawing.subject, []).append(ShotImage(drawing.fingerprint, "", reference, drawing.pinned))
+    for name, image in zip(release.jobs, current, strict=True):
+        told.setdefault(subjects.get(name, ""), []).append(image)
+    filed, in_use = {(image.fingerprint, image.subject) for image in current}, {image.fingerprint for image in current}
+    others = dict.fromkeys(_after_withdrawals(told, release, looks, settled, withdrawals) if withdrawals else ())
+    first = [image for image in others if image.fingerprint not in in_use]
+    last = [
+        image for image in others if image.fingerprint in in_use and (image.fingerprint, image.subject) not in filed
+    ]
     for _ in range(_MOST_REORDERINGS if first else 0):
-        taken = assemble(settled.decided, with_shots(settled, [*first, *current]).stock).shot_images
+        taken = assemble(settled.decided, _with_shots(settled, [*first, *current]).stock).shot_images
         wrong = {found.fingerprint for found, had in zip(taken, current, strict=True) if found is not had}
         if wrong.isdisjoint(image.fingerprint for image in first):
             return [*first, *current, *last]
@@ -32,7 +43,7 @@ def shot_images_of(release: Release, looks: Looks, settled: Settled, uncorrected
     return [*current, *first, *last]
 
 
-def with_shots(settled: Settled, images: Sequence[ShotImage]) -> Settled:
+def _with_shots(settled: Settled, images: Sequence[ShotImage]) -> Settled:
     shots: dict[str, list[ShotImage]] = {}
     for image in images:
         shots.setdefault(image.subject, []).append(image)
@@ -41,11 +52,10 @@ def with_shots(settled: Settled, images: Sequence[ShotImage]) -> Settled:
 
 def _current(release: Release, settled: Settled) -> list[ShotImage]:
     wanted, references, images = assemble(settled.decided, settled.stock).shot_images, references_in(release.plan), []
+    pinned = settled.decided.references.keys() & release.record.pinned
     for (name, job), blank in zip(release.jobs.items(), wanted, strict=True):
         inherits = tuple(map(Fingerprint, job.inherits))
-        image = ShotImage(
-            Fingerprint(job.fingerprint), blank.subject, pinned=name in settled.decided.references, inherits=inherits
-        )
+        image = ShotImage(Fingerprint(job.fingerprint), blank.subject, pinned=name in pinned, inherits=inherits)
         if name in references:
             source, told = release.jobs[references[name][0]], references[name][1]
             is_mood = told.ref_usage == "atmosphere_reference"
@@ -57,33 +67,33 @@ def _current(release: Release, settled: Settled) -> list[ShotImage]:
     return images
 
 
-def _displaced(release: Release, looks: Looks, settled: Settled, uncorrected: Settled) -> Iterator[ShotImage]:
-    """Only a hash says which shot each one is of, and in what place. Each that the plan knows of is tried."""
-    if not (waiting := release.record.displaced_shots):
-        return
-    by_subject: dict[str, list[forms.ShotDrawing]] = {}
-    for drawing in waiting:
-        by_subject.setdefault(drawing.subject, []).append(drawing)
+def _after_withdrawals(
+    by_subject: Mapping[str, list[ShotImage]],
+    release: Release,
+    looks: Looks,
+    settled: Settled,
+    withdrawals: Sequence[Settled],
+) -> Iterator[ShotImage]:
+    """Each image under all the subjects that it may come to have. `by_subject` has the release's.
+
+    Only that hash says which shot an image is of, and in what place. Each that the plan knows of is tried.
+    """
     backgrounds: dict[SetId, list[forms.Drawing]] = {}
     for known in release.drawings.values():
         backgrounds.setdefault(SetId(known.owner), []).append(known)
     old_world, world = forms.world_key(release.plan.visual_world_rules), world_key(release.plan.visual_world_rules)
-    changes, found = dict[SetId, dict[str, None]](), set[ShotImage]()
+    changes: dict[SetId, dict[str, None]] = {}
     for name, job in release.jobs.items():
-        judged, moments = release.judged.states[name], [both.decided.moments[name] for both in (settled, uncorrected)]
-        sets = list(dict.fromkeys([judged.set, release.shown[name].set]))
+        small_changes = dict.fromkeys([*(way.decided.moments[name].details for way in (settled, *withdrawals)), ()])
+        sets = list(dict.fromkeys([release.judged.states[name].set, release.shown[name].set]))
         before = dict.fromkeys(["", *(change for owner in sets for change in changes.get(owner, ()))])
         places = list(_places(name, sets, backgrounds, release, looks))
         for (old_place, place, state, inherits), change in product(places, before):
             subject = forms.shot_subject(old_world, job.description, job.extra, old_place, change)
-            for drawing, details in product(by_subject.get(subject, ()), [*(moment.details for moment in moments), ()]):
+            for image, details in product(by_subject.get(subject, ()), small_changes):
                 moment = Moment(release.background(state).state, None, details)
-                told = drawing.reference
-                reference = told and Reference(told.source, told.usage, told.ignore, tuple(told.keep))
                 filed = shot_subject(world, job.description, job.extra, moment, place)
-                if (image := ShotImage(drawing.fingerprint, filed, reference, drawing.pinned, inherits)) not in found:
-                    found.add(image)
-                    yield image
+                yield replace(image, subject=filed, inherits=inherits)
         for owner in sets:
             changes.setdefault(owner, {})[release.judged.views.get(name, forms.View()).change] = None
 

@@ -55,7 +55,7 @@ def played_through(release: Release) -> Structure:
                 parents.setdefault(shown, had)
             now[location][judged_set] = shown
             parting = (found for found in release.record.corrections if found.do in ("apart", "alone"))
-            cause = next((found for found in parting if location in found.locations), None)
+            cause = max(parting, key=lambda found: location in found.locations, default=None)
             if cause and shown in parents:
                 step = steps.get(cause.id, Step({}))
                 steps[cause.id] = replace(step, partings=(*step.partings, Parting(PlaceKey(location), had, shown)))
