@@ -10,12 +10,12 @@ from bgplan.commands.check import check
 from bgplan.commands.diff import diff
 from bgplan.commands.evaluate import evaluate
 from bgplan.commands.memory import forget, remember
+from bgplan.commands.migrate import migrate
 from bgplan.commands.plan import plan
 from bgplan.commands.report import report
 from bgplan.commands.review import review
 from bgplan.commands.service import declare, doctor, worker
 from bgplan.commands.status import status
-from bgplan.commands.store import migrate
 from bgplan.commands.submit import correct, submit
 
 # Typer's own tracebacks can show local variables, which hold keys and scripts.

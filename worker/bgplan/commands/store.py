@@ -1,4 +1,4 @@
-"""What the commands that work on the store share, and bgplan migrate."""
+"""What the commands that work on the store share."""
 
 import asyncio
 import logging
@@ -17,18 +17,6 @@ if TYPE_CHECKING:
     from bgplan.store import Store
 
 T = TypeVar("T")
-
-
-def migrate() -> None:
-    """Create the store's tables, or bring them up to date. Safe to repeat."""
-    from bgplan.store.migrating import SCHEMA_VERSION
-
-    async def work(store: "Store") -> None:
-        found = await store.database.migrate()
-        done = "has the current schema" if found == SCHEMA_VERSION else "now has the schema"
-        typer.echo(f"{store.location} {done}, {SCHEMA_VERSION}")
-
-    on_store(work)
 
 
 def on_store(work: Callable[["Store"], Awaitable[T]], settings: "Settings | None" = None) -> T:

@@ -8,10 +8,10 @@ from bgplan.memory.corrections.base import Correction
 from bgplan.memory.corrections.contexts import Corrected
 from bgplan.memory.holdover import is_about_a_building, left_otherwise, touched
 from bgplan.memory.images import rejected_images
-from bgplan.memory.library import Instalment, Library, in_force, without_stand_ins
+from bgplan.memory.library import NO_PLAN, Instalment, Library, in_force, without_stand_ins
 from bgplan.memory.overlay import corrected_library
 from bgplan.memory.timeline import as_corrected
-from bgplan.story.ids import ChangeId, SetId
+from bgplan.story.ids import ChangeId, CorrectionId, SetId
 from bgplan.story.images import BackgroundImage, Image
 from bgplan.story.sets import Building, Set
 from bgplan.story.states import Change
@@ -81,7 +81,7 @@ def merged(first: Library, second: Library) -> Library:
         sets,
         buildings,
         images={**second.images, **first.images, **better},
-        corrections={**second.corrections, **first.corrections, **withdrawn},
+        corrections={**_not_outlived(second, first), **_not_outlived(first, second), **withdrawn},
         instalments=without_stand_ins({**first.instalments, **newer}),
         is_whole=first.is_whole or second.is_whole,
     )
@@ -125,6 +125,26 @@ def _reached(
     for fingerprint in rejected_images(earlier, images) ^ rejected_images(corrected, images):
         if isinstance(image := after.images.get(fingerprint), BackgroundImage):
             yield image.background.state.set
+
+
+def _not_outlived(library: Library, other: Library) -> dict[CorrectionId, Correction]:
+    """A plan of release 0.1 says that a correction was withdrawn only by lacking what an earlier plan had."""
+    outlived = {
+        name
+        for name, theirs in other.instalments.items()
+        if name in library.instalments and theirs.order > library.instalments[name].order > NO_PLAN
+    }
+    return {
+        name: correction
+        for name, correction in library.corrections.items()
+        if correction.origin.episode_id not in outlived
+        or name in other.corrections
+        or not _is_released(correction, library)
+    }
+
+
+def _is_released(correction: Correction, library: Library) -> bool:
+    return all(library.sets[name].is_as_released for name in correction.sets if name in library.sets)
 
 
 def _how_well_known(image: Image) -> tuple[bool, int]:

@@ -32,7 +32,8 @@ class Wait(BaseModel):
     @classmethod
     def of(cls, header: str | None) -> Self:
         with suppress(ValidationError):
-            return cls.model_validate_json(header or "{}")
+            # Release 0.1 also waited for a failing store. That clock has no use now, but the rest of the header has.
+            return cls.model_validate_json((header or "{}").replace('"store"', '"lease"'))
         return cls()
 
     def waited(self, limit: float, working_since: float) -> Waited:

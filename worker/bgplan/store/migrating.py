@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, column, inspect, select, table
 
 from bgplan.store.backend import Backend, Unusable
+from bgplan.store.sqlite import Sqlite
 
 SCHEMA_VERSION = "0001"
 VERSION_TABLE = "bgplan_schema_version"
@@ -32,4 +33,8 @@ def upgrade(connection: Connection, backend: Backend) -> str | None:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, SCHEMA_VERSION)
+    if found is None and isinstance(backend, Sqlite):
+        from bgplan.store.importing.in_place import take_in_released
+
+        take_in_released(connection, backend)
     return found

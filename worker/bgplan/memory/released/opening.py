@@ -158,7 +158,7 @@ def _held(library: Library, release: Release) -> Mapping[SetId, HeldSet]:
     used = (
         image for job in release.plan.render_jobs for image in (job.fingerprint, *job.inherits * (job.kind == "shot"))
     )
-    for image in (library.images.get(Fingerprint(name)) for name in used):
+    for image in (library.images[Fingerprint(name)] for name in used if name in library.images):
         if isinstance(image, BackgroundImage):
             images.setdefault(image.background.state.set, set()).add(image.fingerprint)
         for room, _ in image.rooms if isinstance(image, FloorPlanImage) else ():

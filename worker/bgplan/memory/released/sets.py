@@ -49,6 +49,7 @@ def sets_of(release: Release, structure: Structure, uncorrected: Mapping[SetId, 
             words={release.background(state_at(name, key)): text for key, text in known.words.items()},
             episode_id="" if name in release.inherited.sets or name in unruly else release.plan.episode_id,
             first_episode=known.first_episode,
+            version=release.plan.revision,
             design_version=_rank(release, name in corrected),
             area=areas.get(name) or next((copy.areas[0] for copy in release.copies_of(name) if copy.areas), 0),
             is_as_released=True,
@@ -135,7 +136,7 @@ def _label_keys(release: Release) -> dict[str, str]:
 
 def _label(label: forms.Label, bearer: forms.Set, keys: Mapping[str, str], release: Release) -> Label:
     """Its key is made afresh, since 1-12 and 11-2 now differ. That takes all of its words, which may not be kept."""
-    kept = Location.model_construct(label=label.text, description=label.description)
+    kept = Location.model_construct(short_id="", label=label.text, description=label.description)
     key = keys.get(label.key) or (label_key(kept) if forms.label_key(kept) == label.key else label.key)
     inherited = release.inherited.sets.get(bearer.id)
     is_inherited = inherited is not None and any(label.key == other.key for other in inherited.labels)

@@ -23,7 +23,8 @@ def shot_images_of(release: Release, looks: Looks, settled: Settled, withdrawals
     current = _current(release, settled)
     subjects, told = release.record.subjects, dict[str, list[ShotImage]]()
     for drawing in release.record.displaced_shots:
-        reference = (had := drawing.reference) and Reference(had.source, had.usage, had.ignore, tuple(had.keep))
+        had = drawing.reference
+        reference = Reference(had.source, had.usage, had.ignore, tuple(had.keep)) if had else None
         told.setdefault(drawing.subject, []).append(ShotImage(drawing.fingerprint, "", reference, drawing.pinned))
     for name, image in zip(release.jobs, current, strict=True):
         told.setdefault(subjects.get(name, ""), []).append(image)

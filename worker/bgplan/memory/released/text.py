@@ -26,6 +26,7 @@ def memory_of_text(release: Release, structure: Structure) -> Memory:
     scenes = [*read, *[UNKNOWN_SCENE] * (len(ids) - len(read))]
     key_of = dict(zip(ids, read, strict=True)) if len(read) == len(ids) else dict.fromkeys(ids, UNKNOWN_SCENE)
     places, shots = _places(release, structure), _shots(release, structure, key_of)
+    passages = [*read, *(place.passage for place in places.values()), *(shot.passage for shot in shots.values())]
     return Memory(
         plan.episode_id,
         series_key(release.story.episode),
@@ -35,7 +36,7 @@ def memory_of_text(release: Release, structure: Structure) -> Memory:
         shots=shots,
         scenes=tuple(scenes),
         read_for_links=frozenset(read),
-        read_for_changes=frozenset([*read, *(item.passage for item in (*places.values(), *shots.values()))]),
+        read_for_changes=frozenset(passages),
         links=tuple(ClaimedLink(**link.model_dump()) for link in judged.links),
         names=tuple(judged.names),
         doubts=tuple(judged.notices.found),
