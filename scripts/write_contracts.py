@@ -28,14 +28,20 @@ CONTRACTS: dict[str, tuple[str, type[BaseModel], JsonSchemaMode]] = {
     "plan": ("Plan document", PlanDocument, "serialization"),
     "dependency": ("Dependency document", DependencyDocument, "serialization"),
 }
-# The planner writes these too, but a message of the first release, or of another program, is valid without them.
+# The planner writes these too, but a message of an earlier release, or of another program, is valid without them.
+OF_EVERY_JOB = {"inherits", "status", "sketch", "supplied"}
 OPTIONAL = {
-    "Plan": {"sets", "images", "inherited", "continuity", "library", "corrections", "amendment"},
+    "Plan": {name for name, field in Plan.model_fields.items() if not field.is_required()} - {"schema_version"},
     "Location": {"description", "kind"},
-    "ChainBackground": {"set_id", "area"},
-    "AssetJob": {"inherits"},
-    "ShotJob": {"extra", "inherits", "set_id", "setting"},
-    "Continuity": {"follows"},
+    "FloorPlan": {"layout"},
+    "ChainBackground": {"set_id", "area", "side"},
+    "AssetJob": {*OF_EVERY_JOB, "svg"},
+    "ShotJob": {*OF_EVERY_JOB, "extra", "set_id", "setting", "side", "resembles"},
+    "PlanSet": {"arrangement"},
+    "Inherited": {"supplied"},
+    "Images": {"free"},
+    "StandingCorrection": {"arrangement", "episode_id"},
+    "Continuity": {"season", "follows"},
     "Provenance": Provenance.model_fields.keys() - {"judge"},
     "DeadLetter": {"original_base64", "message"},
 }

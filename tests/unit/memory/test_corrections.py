@@ -6,6 +6,7 @@ from bgplan.failures import EpisodeFailed
 from bgplan.memory.diff import plan_diff
 from tests.support.episodes import renumbered
 from tests.support.plans import (
+    FIRE,
     Told,
     episode_of,
     groups_in,
@@ -19,6 +20,7 @@ from tests.support.plans import (
     sets_in,
     states_in,
     subjects_of,
+    telling,
 )
 
 EPISODE = episode_of("L1 L1 L2", "L3 L3", "L1 L1 / NIGHT", "L4 L5 L5", "L6 L6 L6", proper_nouns=["Marta"])
@@ -117,7 +119,7 @@ def test_a_correction_holds_costs_only_its_own_images_outlasts_renumbering_and_c
     undone = withdrawn(revised, episode=renumbered(EPISODE))
 
     assert (holds(second), new_jobs(second, first)) == (True, cost)
-    assert (second.revision, second.amendment, revised.amendment, undone.amendment) == (1, 1, 1, 2)
+    assert (second.revision, second.amendment, revised.amendment, undone.amendment) == (1, 1, 2, 3)
     assert len({first.request_id, second.request_id, revised.request_id, undone.request_id}) == 4
     assert set(second.corrections[0].displaced) == images_in(first) - images_in(second)
     assert (images_in(revised), [at.id for at in revised.corrections]) == (
@@ -128,20 +130,20 @@ def test_a_correction_holds_costs_only_its_own_images_outlasts_renumbering_and_c
     assert plan_diff(revised, undone).images == undone.images
 
 
-def test_describing_a_set_redraws_it_from_the_words_and_its_floor_plan(first):
+def test_describing_a_set_redraws_it_from_the_words(first):
     second = corrected(first, {"do": "describe", "id": first.sets[0].id, "text": ATTIC})
 
-    assert (second.sets[0].look, new_jobs(second, first)) == (ATTIC, {"fp_l1", *L1_JOBS})
+    assert (second.sets[0].look, new_jobs(second, first)) == (ATTIC, L1_JOBS)
     assert all(ATTIC in description(second, name) for name in ("fp_l1", DAY, NIGHT))
     assert job(second, DAY).inherits == []
 
 
 @pytest.mark.parametrize("fields", [{"do": "redo"}, {"do": "describe", "text": ATTIC}])
-def test_a_rejected_floor_plan_takes_its_building_with_it_and_nothing_inherits_from_them(first, fields):
+def test_a_floor_plan_is_no_part_of_any_other_image(first, fields):
     second = corrected(first, {"id": "fp_l6", **fields})
 
-    assert new_jobs(second, first) == {"fp_l6", "cb_l6_day_normal", "S5_Shot1", "S5_Shot2", "S5_Shot3"}
-    assert second.inherited == {}
+    assert new_jobs(second, first) == {"fp_l6"}
+    assert (job(second, "fp_l6").svg is None) == ("text" in fields)
 
 
 def test_a_described_floor_plan_keeps_its_words_and_gains_a_later_room(first):
@@ -150,7 +152,7 @@ def test_a_described_floor_plan_keeps_its_words_and_gains_a_later_room(first):
     third = corrected(second, {"do": "together", "locations": ["L6", "L3"]})
 
     assert description(second, "fp_l6") == "One long shed."
-    assert description(third, "fp_l3").startswith("One long shed. Area 1: room (outdoors).")
+    assert description(third, "fp_l3").startswith("One long shed. Area 2: room (outdoors).")
 
 
 def test_each_redo_gives_an_image_that_was_never_asked_for_before(first):
@@ -221,7 +223,7 @@ def test_rejudge_asks_again_about_its_locations_and_does_not_stand(first):
 
     shots = ["S5_Shot1", "S5_Shot2", "S5_Shot3"]
     assert judge.asked == {"sets": ["L6"], "connections": ["S5"], "states": shots, "shots": shots}
-    assert (new_jobs(second, first), second.corrections) == ({"fp_l6", "cb_l6_day_normal", *shots}, [])
+    assert (new_jobs(second, first), second.corrections) == ({"cb_l6_day_normal", *shots}, [])
 
 
 def test_rejudging_all_keeps_what_comes_out_the_same_and_the_standing_corrections(first):
@@ -233,7 +235,7 @@ def test_rejudging_all_keeps_what_comes_out_the_same_and_the_standing_correction
     assert corrected(second, {"do": "rejudge"}, look="Another.").sets[1].look == "Another."
 
 
-def test_a_correction_follows_an_edited_shot_and_lapses_with_a_deleted_one(first):
+def test_a_correction_follows_an_edited_shot_and_sleeps_while_it_is_cut(first):
     second = corrected(first, {"do": "time", "shots": ["S5_Shot2"], "value": "dusk"}, {"do": "redo", "id": NIGHT})
     edited = renumbered(EPISODE)
     edited["scenes"][4]["shots"][1]["description"] += " Rain."
@@ -245,10 +247,19 @@ def test_a_correction_follows_an_edited_shot_and_lapses_with_a_deleted_one(first
 
     assert ([at.shots for at in third.corrections], job(third, "S6_Shot3").time) == ([["S6_Shot3"]], "dusk")
     assert subjects_of(third, "correction_lapsed") == [[second.corrections[1].id]]
-    assert (fourth.corrections, subjects_of(fourth, "correction_lapsed")) == ([], [[second.corrections[0].id]])
+    assert (fourth.corrections, [at.id for at in fourth.dormant_corrections]) == (
+        [],
+        [at.id for at in second.corrections],
+    )
+    restored = plan_of(EPISODE, fourth)
+    assert (restored.corrections, restored.images.new, images_in(restored)) == (
+        second.corrections,
+        0,
+        images_in(second),
+    )
 
 
-def test_a_standing_correction_lapses_before_a_pin_that_contradicts_it(first):
+def test_a_standing_correction_sleeps_beside_a_pin_that_contradicts_it(first):
     second = corrected(first, {"do": "together", "locations": ["L1", "L3"]})
 
     third = plan_of(EPISODE | {"pins": {"apart": [["L1", "L3"]]}}, second)
@@ -264,7 +275,7 @@ def test_a_correction_that_another_only_hides_is_back_when_that_one_is_withdrawn
     second = corrected(first, {"do": "describe", "id": NIGHT, "text": ATTIC})
     third = corrected(second, {"do": "time", "shots": ["S3_Shot1", "S3_Shot2"], "value": "dusk"})
 
-    assert images_in(withdrawn(third, 1)) == images_in(second)
+    assert images_in(withdrawn(third)) == images_in(second)
 
 
 def test_a_joined_pair_is_no_longer_a_disagreement():
@@ -317,7 +328,7 @@ def test_a_correction_under_another_judge_costs_only_its_own_images_unless_it_re
     afresh = corrected(first, {"do": "rejudge"}, look="Another.")
 
     assert (new_jobs(second, first), second.provenance.judge) == ({"S3_Shot2"}, "model")
-    assert (afresh.images.kept, afresh.provenance.judge) == (0, "rules")
+    assert (afresh.sets[0].look, afresh.provenance.judge) == ("Another.", "rules")
 
 
 @pytest.mark.parametrize(
@@ -350,15 +361,15 @@ def test_a_correction_under_another_judge_costs_only_its_own_images_unless_it_re
         ),
         (
             [{"do": do, "locations": ["L1", "L3"]} for do in ("together", "apart")],
-            "[1] keeps L1, L3 apart, but they are joined by $.corrections[0]",
+            "[1] contradicts $.corrections[0]",
         ),
         (
             [{"do": "same_set", "locations": ["L1", "L3"]}, {"do": "alone", "location": "L3"}],
-            "[1] keeps L3, L1 apart, but they are joined by $.corrections[0]",
+            "[1] can't hold beside $.corrections[0]",
         ),
         (
             [{"do": do, "locations": ["L1", "L2"]} for do in ("same_set", "own_set")],
-            "[0] can't hold beside $.corrections[1]",
+            "[1] can't hold beside $.corrections[0]",
         ),
         (
             [{"do": "same_state", "shots": ["S1_Shot1", "S1_Shot3"]}],
@@ -374,7 +385,7 @@ def test_a_correction_under_another_judge_costs_only_its_own_images_unless_it_re
                 {"do": "time", "shots": ["S1_Shot1"], "value": "dusk"},
                 {"do": "time", "shots": ["S1_Shot2"], "value": "dawn"},
             ],
-            "[0] gives S1_Shot1, S1_Shot2 one state, but they differ by $.corrections[1], $.corrections[2]",
+            "[2] contradicts $.corrections[0]",
         ),
         (
             [
@@ -409,7 +420,7 @@ def test_a_correction_may_contradict_neither_the_episode_nor_a_standing_one(firs
         in refusal(first, {"do": "indoor", "location": "L6", "value": False}, episode=episode)[0]
     )
     assert refusal(first, {"do": "together", "locations": ["L1", "L6"]}, episode=episode)[0].startswith(
-        "[0] contradicts $.pins.apart[0]"
+        "[0] can't hold beside $.pins.apart[0]"
     )
     assert (
         f"correction {second.corrections[0].id} (withdraw it first)"
@@ -424,7 +435,7 @@ def test_a_correction_may_contradict_neither_the_episode_nor_a_standing_one(firs
         (
             {"request_id": "old"},
             "$.based_on",
-            "is not the latest plan, {}. Review that plan, and make the corrections on it",
+            "is no plan of the episode's latest text. Make the corrections on the latest plan, {}",
         ),
     ],
 )
@@ -456,9 +467,11 @@ def test_a_correction_that_would_leave_a_pinned_reference_alone_is_the_one_at_fa
 class TestInASeries:
     ONE, TWO = in_series(1, "L1 L1 L2", "L1 / NIGHT"), in_series(2, "L1 L1 L1 / DUSK", "L7 L7 L7")
 
+    ONE["scenes"][0]["shots"][2]["description"] += f" {FIRE}"
+
     @pytest.fixture
     def one(self):
-        return plan_of(self.ONE, buildings=[["L1", "L2"]], conditions={"S1_Shot3": "burnt"})
+        return plan_of(self.ONE, buildings=[["L1", "L2"]])
 
     def test_a_look_carries_on_and_a_revision_of_a_later_episode_takes_it_up(self, one):
         two = plan_of(self.TWO, follows=one)
@@ -515,7 +528,9 @@ class TestInASeries:
             {},
         )
         assert set(states_in(own).values()) == {"l2_day_normal"}
-        assert plan_of(in_series(3, "L2"), follows=own).sets[0].id == own.sets[0].id
+        assert images_in(plan_of(self.ONE, one, follows=own)) == images_in(one), (
+            "the episode that drew the set keeps it"
+        )
 
     def test_known_set_may_be_corrected_in_its_turn(self, one):
         episode = in_series(2, "L7 L7 L7")
@@ -529,9 +544,9 @@ class TestInASeries:
     def test_known_set_takes_only_a_set_of_the_library(self, one):
         two = plan_of(self.TWO, follows=one)
 
-        (fault,) = refusal(two, {"do": "known_set", "id": two.sets[0].id, "value": two.sets[1].id}, episode=self.TWO)
+        (fault,) = refusal(two, {"do": "known_set", "id": two.sets[0].id, "value": "set_1"}, episode=self.TWO)
 
-        assert fault.endswith("is no set of an earlier episode of the series")
+        assert fault.endswith("is no set of the series")
 
     def test_two_sets_that_were_made_one_stay_one(self, one):
         joined = corrected(one, {"do": "same_set", "locations": ["L1", "L2"]}, episode=self.ONE)
@@ -586,8 +601,8 @@ class TestInASeries:
         ],
     )
     def test_damage_lasts_unless_every_shot_of_it_is_overruled(self, correction, lasting):
-        episode = in_series(1, "L1", "L1 L1")
-        one = corrected(plan_of(episode, conditions={"S2": "burnt"}), correction, episode=episode)
+        episode = telling(in_series(1, "L1", "L1 L1"), 1, FIRE)
+        one = corrected(plan_of(episode), correction, episode=episode)
 
         (background,) = plan_of(in_series(2, "L1 L1 L1"), follows=one).plan.chain_bg_groups
 

@@ -74,10 +74,10 @@ def test_a_reworded_background_is_the_reason_for_its_shots():
     assert (found["cb_l1_day_normal"], found["S1_Shot1"]) == ((["description"], []), ([], ["cb_l1_day_normal"]))
 
 
-def test_new_world_rules_redo_everything():
+def test_new_world_rules_redo_all_that_a_model_draws():
     assert [entry.changed for entry in diff_to(episode(visual_world_rules="Ink wash.")).redo] == [
         ["visual_world_rules"]
-    ] * 5
+    ] * 4
 
 
 def test_new_shots_are_added_and_cut_ones_deleted():

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-
 from bgplan.memory.formats import record_of
+
 from bgplan.memory.library import follows_problem
 from bgplan.messages.plan import Notice, Plan
 from tests.support.episodes import renumbered

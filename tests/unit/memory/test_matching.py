@@ -1,9 +1,13 @@
 """Locations and shots are recognised by their content."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from bgplan.memory.matching import Lookalikes, Matches, by_label, fragments
-from bgplan.planning.sets import Set, label_of
+from bgplan.memory.carried import opened
+from bgplan.memory.matching import sets_by_label
+from bgplan.memory.revising import revised
+from bgplan.story.sets import Design, Set, label_of
 from tests.support.plans import plan_of, story_of
 
 
@@ -24,8 +28,26 @@ def episode_with(*places):
     }
 
 
+def followed(before, after):
+    """What has become of an episode's locations and shots. Mappings lead from the old id to the new."""
+    _, was = opened(plan_of(before))
+    now, edit = revised(was, story_of(after))
+
+    def pairs(old, new):
+        return {name: later for name in old for later in new if old[name].key == new[later].key}
+
+    unplaced = {name for name, place in now.places.items() if place.set is None}
+    return SimpleNamespace(
+        locations=pairs(was.places, now.places), shots=pairs(was.shots, now.shots), unplaced=unplaced, edit=edit
+    )
+
+
 def matches(before, after):
-    return Matches(story_of(episode_with(*after)), plan_of(episode_with(*before)))
+    return followed(episode_with(*before), episode_with(*after))
+
+
+def by_label(story, sets):
+    return sets_by_label(story, story.shots_at, sets)
 
 
 @pytest.mark.parametrize(
@@ -38,21 +60,18 @@ def matches(before, after):
         (("hall", "Tiled.", "axy"), ("ward", "Bare.", "abc")),
         (("ward", "Bare.", "axy"), ("ward", "Bare.", "xyc")),
         (("ward", "Bare.", "xyc"), ("ward", "Bare.", "xyz")),
-        (("ward", "Bare.", "xyz"), ("hall", "Bare.", "abc")),
+        (("ward", "Bare.", "xby"), ("ward", "Bare.", "xyz")),
         (("hall", "Bare.", "abc"), ("hall", "Bare.", "abx")),
     ],
 )
 def test_of_two_locations_the_one_with_stronger_evidence_is_the_old_one(better, worse):
-    has_only_its_label = better == ("ward", "Bare.", "xyz")
-    ids = ("L2", "L1") if has_only_its_label else ("L1", "L2")
+    found = matches([("L1", "ward", "Tiled.", "abc")], [("L1", *worse), ("L2", *better)])
 
-    found = matches([("L1", "ward", "Tiled.", "abc")], [(ids[0], *worse), (ids[1], *better)])
-
-    assert found.locations == {"L1": ids[1]}
+    assert found.locations == {"L1": "L2"}
 
 
-@pytest.mark.parametrize("now", [("L2", "ward", "Bare.", "x"), ("L1", "hall", "", "ax"), ("L1", "hall", "", "")])
-def test_a_label_or_an_id_or_one_shot_alone_is_no_match(now):
+@pytest.mark.parametrize("now", [("L1", "hall", "", "ax"), ("L1", "hall", "", "")])
+def test_an_id_or_one_shot_alone_is_no_match(now):
     assert matches([("L1", "ward", "", "ab" if now[3] else "")], [now]).locations == {}
 
 
@@ -69,7 +88,7 @@ def test_a_label_or_an_id_or_one_shot_alone_is_no_match(now):
 def test_a_new_label_is_in_doubt_unless_the_description_bears_it_out(was, now, renamed, redescribed):
     found = matches([("L1", *was, "ab")], [("L2", *now, "ab")])
 
-    assert (found.renamed == {"L2"}, found.redescribed == {"L2"}) == (renamed, redescribed)
+    assert (found.unplaced == {"L2"}, found.edit.redescribed == {"L2"}) == (renamed, redescribed)
 
 
 def test_a_reworded_shot_is_the_one_that_it_reads_most_like_and_another_is_new():
@@ -78,7 +97,7 @@ def test_a_reworded_shot_is_the_one_that_it_reads_most_like_and_another_is_new()
 
     found = matches([("L1", "mill", "", before)], [("L1", "mill", "", after)])
 
-    assert (found.shots, found.unedited) == ({"S1_Shot2": "S1_Shot1", "S1_Shot3": "S1_Shot3"}, {"S1_Shot3"})
+    assert (found.shots, found.edit.reworded) == ({"S1_Shot2": "S1_Shot1", "S1_Shot3": "S1_Shot3"}, {"S1_Shot1"})
 
 
 def test_a_reworded_shot_is_found_by_its_location_when_its_scene_was_rewritten_too():
@@ -86,9 +105,9 @@ def test_a_reworded_shot_is_found_by_its_location_when_its_scene_was_rewritten_t
     after = episode_with(("L7", "yard", "", ["Mud."]), ("L8", "mill", "", ["The porter lifts a dim lantern."]))
     after["scenes"][1]["text"] = "Rewritten."
 
-    found = Matches(story_of(after), plan_of(before))
+    found = followed(before, after)
 
-    assert (found.shots, found.in_edited_scene, found.retimed) == ({"S1_Shot1": "S2_Shot1"}, {"S2_Shot1"}, set())
+    assert found.shots == {"S1_Shot1": "S2_Shot1"}
 
 
 def test_shots_that_read_alike_are_told_apart_by_their_scene_and_then_by_their_location():
@@ -99,13 +118,7 @@ def test_shots_that_read_alike_are_told_apart_by_their_scene_and_then_by_their_l
     swapped = {"S1_Shot1": "S2_Shot1", "S2_Shot1": "S1_Shot1"}
 
     assert matches([mill, yard], [yard, mill]).shots == swapped
-    assert Matches(story_of(rewritten), plan_of(episode_with(mill, yard))).shots == swapped
-
-
-def test_only_shots_that_have_passed_each_other_are_reordered():
-    found = matches([("L1", "mill", "", "abcd")], [("L1", "mill", "", "acbxd")])
-
-    assert set(found.reordered(f"S1_Shot{n}" for n in range(1, 6))) == {"S1_Shot2", "S1_Shot3"}
+    assert followed(episode_with(mill, yard), rewritten).shots == swapped
 
 
 def kitchen(heading, description="", copies=1):
@@ -115,7 +128,7 @@ def kitchen(heading, description="", copies=1):
 
 
 def known(story, name="set_1"):
-    return Set(name, "kitchen", True, "building_1", labels=[label_of(story, "L1")])
+    return Set(name, "kitchen", "building_1", Design(True), labels=(label_of(story, "L1"),))
 
 
 @pytest.mark.parametrize(
@@ -142,18 +155,3 @@ def test_a_label_that_two_sets_or_two_locations_bear_settles_nothing():
 
     assert by_label(story, [known(story), known(story, "set_2")]) == {}
     assert by_label(kitchen("", copies=2), [known(story)]) == {}
-
-
-def test_fragments_are_four_letters_or_two_syllables():
-    assert fragments("Attic_2, 다락방에 B1층") == {"atti", "ttic", "2", "다락", "락방", "방에", "b1", "층"}
-
-
-def test_a_rare_word_counts_for_more_than_two_common_ones():
-    texts = {"a": "dark room", "b": "dark room", "c": "dark room", "loft": "loft", "yard": "yard"}
-
-    assert Lookalikes(texts).of("dark loft room", 2) == ["loft", "a"]
-
-
-@pytest.mark.parametrize(("holders", "found"), [(60, 60), (61, 0)])
-def test_a_word_that_too_many_hold_finds_none(holders, found):
-    assert len(Lookalikes({str(n): "room" for n in range(holders)}).of("room", 100)) == found

@@ -1,7 +1,7 @@
 import pytest
 
 from bgplan.failures import EpisodeFailed
-from bgplan.memory.conflicts import pin_problems
+from bgplan.memory.corrections.pins import pin_problems
 from tests.support.plans import (
     episode_of,
     groups_in,
@@ -110,7 +110,7 @@ def test_the_episode_is_not_blamed_when_a_default_left_that_shot_alone():
     "pins", [{"same_state": [["S1_Shot1", "S1_Shot3"]]}, {"references": [reference_pin("S1_Shot3", "S1_Shot1")]}]
 )
 def test_two_locations_share_a_pinned_state_only_if_they_are_one_set(pins):
-    states = states_in(plan_of(pinned(**pins), sets=[["L1", "L2"]], conditions={"S1_Shot3": "wet"}))
+    states = states_in(plan_of(pinned(**pins), sets=[["L1", "L2"]], passing={"S1_Shot3": "wet"}))
     assert states["S1_Shot3"] == states["S1_Shot1"]
 
     with pytest.raises(EpisodeFailed, match=r"invalid_episode: \$\.pins\.\w+\[0\]: .* different sets, at L1, L2"):

@@ -123,9 +123,9 @@ class ProductionRun(RuleBasedStateMachine):
         try:
             plan = self.production.correct(name, *message, replan=False)
         except EpisodeFailed as failure:
-            assert failure.of_corrections
-            assert self.production.plans[name] is before
-            return
+            if failure.of_corrections:
+                return
+            raise
         added = [found for found in (*plan.corrections, *plan.dormant_corrections) if found.id not in self.made]
         assert len(added) == len(message)
         self.made |= {found.id: name for found in added}

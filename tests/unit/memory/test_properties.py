@@ -18,7 +18,6 @@ from tests.support.plans import (
     new_jobs,
     plan_of,
     references_in,
-    states_in,
     story_of,
     words_of,
 )

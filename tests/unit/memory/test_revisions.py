@@ -2,7 +2,7 @@
 
 import pytest
 
-from bgplan.planning.sets import View
+from bgplan.story.states import View
 from tests.support.episodes import renumbered
 from tests.support.plans import (
     Told,
@@ -128,14 +128,6 @@ def test_with_no_background_a_new_first_shot_decides_how_the_place_looks(episode
     assert new_jobs(plan_of(episode, first), first) == {"S2_Shot0", "S2_Shot1", "S2_Shot2"}
 
 
-def test_an_added_shot_that_breaks_something_reaches_the_later_shots_of_its_state(episode, first):
-    episode["scenes"][0]["shots"].append({"shot_index": 9, "description": "A vase falls.", "loc": "L1"})
-
-    second = plan_of(episode, first, views={"S1_Shot9": View(change="broken vase")})
-
-    assert (new_jobs(second, first), references_in(second)["S4_Shot2"][0]) == ({"S1_Shot9", "S4_Shot2"}, "S1_Shot9")
-
-
 def test_a_zoom_that_a_new_scene_parts_from_its_source_is_one_no_longer():
     episode = episode_of("L1 L1", "L2", "L1")
     without = episode | {"scenes": episode["scenes"][::2]}
@@ -149,28 +141,20 @@ def test_a_zoom_that_a_new_scene_parts_from_its_source_is_one_no_longer():
     )
 
 
-def test_a_new_room_costs_a_floor_plan_that_inherits_the_old_and_its_own_images(episode, first):
+def test_a_new_room_costs_only_its_own_images_and_a_free_floor_plan(episode, first):
     judge = Told(**MILL)
 
     second = plan_of(added(episode, "L9", "attic"), first, judge=judge)
 
     assert new_jobs(second, first) == {"fp_l1", "cb_l9_day_normal", "S9_Shot1"}
-    (old,) = job(second, "fp_l1").inherits
-    assert old == job(first, "fp_l1").fingerprint
-    assert second.inherited[old].model_dump() == {
-        "episode_id": "e1",
-        "id": "fp_l1",
-        "kind": "floor_plan",
-        "description": first.plan.floor_plans[0].description,
-    }
+    assert (second.images.new, second.images.free, second.inherited) == (3, 1, {})
     assert judge.asked == {"sets": ["L9"], "connections": ["S9"], "states": ["S9_Shot1"], "shots": ["S9_Shot1"]}
-    assert job(plan_of(episode, second), "fp_l1").inherits == [old]
 
 
 def test_a_new_id_for_a_known_room_costs_no_background(episode, first):
     second = plan_of(added(episode, "L9", "the same room"), first, sets=[["L1", "L9"]])
 
-    assert (new_jobs(second, first), sets_in(second)[0]) == ({"fp_l1", "S9_Shot1"}, ["L1", "L9"])
+    assert (new_jobs(second, first), sets_in(second)[0]) == ({"S9_Shot1"}, ["L1", "L9"])
 
 
 def test_another_indoor_flag_redoes_the_floor_plan_and_that_room(episode, first):
@@ -181,7 +165,7 @@ def test_another_indoor_flag_redoes_the_floor_plan_and_that_room(episode, first)
 
 @pytest.mark.parametrize(
     ("look", "redone"),
-    [("", set()), (Told.look, set()), ("A tiled room.", {"fp_l1", "cb_l2_day_normal", "S1_Shot3", "S4_Shot1"})],
+    [("", set()), (Told.look, set()), ("A tiled room.", {"cb_l2_day_normal", "S1_Shot3", "S4_Shot1"})],
 )
 def test_a_redescribed_location_is_redrawn_only_if_its_look_no_longer_fits(episode, first, look, redone):
     episode["locations"][1]["description"] = "Tiled."
@@ -214,49 +198,17 @@ def test_a_new_heading_moves_its_shots_to_that_time(episode, first):
 
     second = plan_of(episode, first, failing={"states": ["S3_Shot2"]})
 
-    assert (new_jobs(second, first), second.degraded) == ({"cb_l1_dusk_normal", "S3_Shot1", "S3_Shot2"}, False)
-
-
-def test_a_fire_that_an_edit_starts_reaches_the_scenes_after_it_and_no_other(episode, first):
-    episode["scenes"][2]["text"] += " Fire."
-
-    second = plan_of(episode, first, conditions={"S1": "flooded", "S3": "burnt", "S4": "burnt"})
-
-    assert new_jobs(second, first) == {"cb_l1_night_burnt", "cb_l1_day_burnt", "S3_Shot1", "S3_Shot2", "S4_Shot2"}
-
-
-def test_a_later_scene_does_not_follow_a_change_that_the_edit_did_not_show(episode, first):
-    episode["scenes"][2]["text"] += " A typo mended."
-
-    assert new_jobs(plan_of(episode, first, conditions={"S4": "burnt"}), first) == set()
+    assert new_jobs(second, first) == {"cb_l1_dusk_normal", "S3_Shot1", "S3_Shot2"}
 
 
 def test_a_state_that_replaces_the_only_one_of_its_set_inherits_its_image():
     episode = episode_of("L1 L1 L1")
-    first = plan_of(episode, conditions={"S1": "burnt"})
+    first = plan_of(episode, passing={"S1": "burnt"})
     episode["scenes"][0]["text"] += " A flood, not a fire."
 
-    second = plan_of(episode, first, conditions={"S1": "flooded"})
+    second = plan_of(episode, first, passing={"S1": "flooded"})
 
     assert job(second, "cb_l1_day_flooded").inherits == [job(first, "cb_l1_day_burnt").fingerprint]
-
-
-def test_cutting_the_scene_of_a_fire_restores_the_scenes_after_it(episode):
-    first = plan_of(episode, conditions={"S3": "burnt", "S4_Shot2": "burnt"})
-    del episode["scenes"][2]
-
-    assert states_in(plan_of(episode, first))["S4_Shot2"] == "l1_day_normal"
-
-
-def test_a_scene_moved_across_a_fire_takes_the_state_of_its_new_place(episode):
-    first = plan_of(episode, conditions={"S3": "burnt", "S4_Shot2": "burnt"})
-    episode["scenes"][0]["scene_index"] = 5
-
-    second = plan_of(
-        episode, first, conditions={"S3": "burnt", "S4_Shot2": "burnt", "S5_Shot1": "burnt", "S5_Shot2": "burnt"}
-    )
-
-    assert states_in(second)["S5_Shot1"] == "l1_day_burnt"
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -279,11 +231,11 @@ def test_a_reread_scene_parts_no_building_but_a_new_link_joins_two(episode, firs
 def test_new_world_rules_redo_every_image_under_the_same_ids_and_say_so(episode, first):
     second = plan_of(episode | {"visual_world_rules": "A mill town, in 2020"}, first, look="A steel shed.")
 
-    assert (second.images.kept, second.inherited, second.sets[0].look) == (0, {}, "A steel shed.")
+    assert (second.images.kept, second.inherited, second.sets[0].look) == (1, {}, "A steel shed."), "but the floor plan"
     assert [one.id for one in second.sets] == [one.id for one in first.sets]
     assert (
         message_of(second, "large_redo")
-        == "13 of 13 images are made again, because the words of visual_world_rules changed."
+        == "12 of 13 images are made again, because the words of visual_world_rules changed."
     )
 
 
@@ -300,7 +252,7 @@ def test_another_judge_starts_afresh(episode, first):
 
     second = plan_of(episode | {"revision": 2}, first, look="A steel shed.")
 
-    assert (second.images.kept, second.provenance.carried_from) == (0, None)
+    assert (second.sets[0].look, second.provenance.carried_from) == ("A steel shed.", None)
     assert subjects_of(second, "no_previous_plan") == [["e1"]]
     assert message_of(second, "large_redo").endswith("because the judge changed.")
 
@@ -328,10 +280,50 @@ def test_a_doubt_outlasts_a_revision_under_its_new_ids(episode):
     assert subjects_of(plan_of(renumbered(episode), first), "grouping_disagreement") == [["L2", "L1"]]
 
 
-def test_another_episodes_plan_carries_nothing_over(episode, first):
-    second = plan_of(episode | {"episode_id": "e2"}, first, look="A steel shed.")
+def test_another_episodes_plan_is_refused(episode, first):
+    with pytest.raises(ValueError, match="that is a plan of e1, not of e2"):
+        plan_of(episode | {"episode_id": "e2"}, first)
 
-    assert (second.provenance.carried_from, second.sets[0].look) == (None, "A steel shed.")
+
+def test_a_plan_of_a_later_release_is_refused_and_not_planned_afresh(episode, first):
+    first.provenance.judgements["version"] = 4
+
+    with pytest.raises(ValueError, match="is of format 4, and this release reads up to 3"):
+        plan_of(episode, first)
+
+
+def test_going_back_to_an_earlier_text_brings_back_its_looks_groups_and_images(episode, first):
+    edited = renumbered(episode) | {"visual_world_rules": "Ink wash."}
+    edited["locations"][0]["description"] = "Tiled."
+    edited["scenes"][1]["text"] += " She crosses the yard."
+    second = plan_of(edited, first, look="A tiled room.", links=[link("L3", "L1", quote="crosses the yard")])
+    judge = Told(look="Yet another.")
+
+    third = plan_of(episode, second, judge=judge)
+
+    assert (len(groups_in(second)), groups_in(third), third.sets) == (1, groups_in(first), first.sets)
+    assert (judge.asked, third.images.new) == ({}, 0)
+
+
+@pytest.mark.parametrize("revised", [lambda episode: episode, renumbered], ids=["same id", "renumbered"])
+def test_a_location_stays_itself_when_its_description_and_its_first_and_last_shots_are_reworded(episode, revised):
+    first = plan_of(episode, plan_of(episode, **MILL), corrections=[{"do": "alone", "location": "L1"}])
+    episode["locations"][0]["description"] = "Millstones."
+    for scene, number in ((1, 1), (4, 2)):
+        shot(episode, scene, number)["description"] = f"Quite another view, {scene}."
+
+    second = plan_of(revised(episode), first)
+
+    assert ([found.do for found in second.corrections], len(groups_in(second))) == (["alone"], 3)
+
+
+def test_upstream_may_reword_a_location_that_a_person_has_described(episode, first):
+    described = plan_of(
+        episode, first, corrections=[{"do": "describe", "id": first.sets[0].id, "text": "A low attic."}]
+    )
+    episode["locations"][0]["description"] = "Tiled."
+
+    assert plan_of(episode, described, look="A tiled room.").images.new == 0
 
 
 @pytest.mark.parametrize(("heading", "time"), [("MILL", "night"), ("MILL - DAY", "day")])

@@ -1,11 +1,15 @@
 """A room is drawn once for a whole series."""
 
+import json
+
 import pytest
 
 from bgplan import plan_episode
-from bgplan.memory.library import follows_problem
+from bgplan.failures import EpisodeFailed
+from bgplan.messages.reading import read_episode
 from tests.support.episodes import renumbered
 from tests.support.plans import (
+    FIRE,
     Told,
     episode_of,
     groups_in,
@@ -17,8 +21,8 @@ from tests.support.plans import (
     plan_of,
     references_in,
     states_in,
-    story_of,
     subjects_of,
+    telling,
 )
 
 MILL = {"buildings": [["L1", "L2", "L3"]]}
@@ -43,11 +47,11 @@ def test_a_known_set_keeps_its_id_look_and_images_whatever_its_number_and_the_wo
     second = plan_of(renumbered(in_series(2, "L1 L1 L2", visual_world_rules="Ink wash.")), follows=first, judge=judge)
 
     assert (assets(new_jobs(second, first)), "sets" in judge.asked, second.notices) == (set(), False, [])
-    assert second.images.model_dump() == {"total": 6, "new": 3, "kept": 0, "reused": 3}
+    assert second.images.model_dump() == {"total": 6, "new": 3, "kept": 0, "reused": 3, "free": 0}
     assert [(one.id, one.look, one.first_episode) for one in second.sets] == [
         (one.id, one.look, 1) for one in first.sets
     ]
-    assert second.continuity.model_dump() == {"series": "mill", "episode": 2}
+    assert second.continuity.model_dump() == {"series": "mill", "season": 1, "episode": 2}
 
 
 def test_a_shots_own_image_is_never_reused(first):
@@ -72,7 +76,7 @@ def test_in_doubt_a_set_is_new_even_under_a_known_label(first):
 
 
 def test_a_new_state_inherits_the_closest_earlier_image(first):
-    second = plan_of(in_series(2, "L1 L1 L1 / NIGHT"), follows=first, conditions={"S1": "burnt"})
+    second = plan_of(in_series(2, "L1 L1 L1 / NIGHT"), follows=first, passing={"S1": "burnt"})
 
     (source,) = job(second, "cb_l1_night_burnt").inherits
     assert source == image(first, "cb_l1_night_normal")
@@ -89,12 +93,12 @@ def test_a_new_state_starts_from_a_reused_one_in_the_same_plan(first):
     )
 
 
-def test_a_floor_plan_that_gains_a_room_inherits_and_keeps_its_numbers_and_joints(first):
+def test_a_floor_plan_that_gains_a_room_is_free_and_keeps_its_numbers_and_joints(first):
     second = plan_of(in_series(2, "L3 L3 L2"), follows=first, **MILL)
 
     (floor,) = second.plan.floor_plans
     assert assets(new_jobs(second, first)) == {"fp_l2", "cb_l3_day_normal"}
-    assert job(second, "fp_l2").inherits == [image(first, "fp_l1")]
+    assert (job(second, "fp_l2").inherits, second.images.free) == ([], 1)
     assert {at.location_id: at.area for at in second.plan.chain_bg_groups} == {"L3": 3, "L2": 2}
     assert all(
         part in floor.description for part in ("Area 1:", "Area 3:", "(area 1) and the room (area 2) are joined")
@@ -104,7 +108,7 @@ def test_a_floor_plan_that_gains_a_room_inherits_and_keeps_its_numbers_and_joint
 def test_a_new_room_joins_a_known_building_of_which_the_episode_shows_nothing_else(first):
     second = plan_of(in_series(2, "L3 L3 L3"), follows=first, known_buildings={"L3": first.sets[0].id})
 
-    assert job(second, "fp_l3").inherits == [image(first, "fp_l1")]
+    assert [room.area for room in second.plan.floor_plans[0].layout.rooms] == [1, 2, 3]
 
 
 def test_a_room_that_never_had_a_background_is_on_no_floor_plan(first):
@@ -147,35 +151,6 @@ def test_a_shot_with_no_background_inherits_an_earlier_one_unless_it_is_alone(fi
     assert (lone.render_jobs[0].inherits, lone.inherited) == ([], {})
 
 
-def test_damage_lasts_through_an_episode_that_does_not_show_it_until_it_is_repaired():
-    first = plan_of(in_series(1, "L1 L1", "L1"), conditions={"S2": "burnt"})
-    second = plan_of(in_series(2, "L2"), follows=first)
-    third = plan_of(in_series(3, "L1 L1", "L1"), follows=second, conditions={"S2": "normal"})
-    fourth = plan_of(in_series(4, "L1 L1 L1"), follows=third)
-
-    assert (states_in(third)["S1_Shot1"], states_in(fourth)["S1_Shot1"]) == ("l1_day_burnt", "l1_day_normal")
-    assert assets(new_jobs(third, first) | new_jobs(fourth, first)) == set()
-
-
-def test_a_days_dressing_does_not_last():
-    first = plan_of(in_series(1, "L1 L1 L1"), conditions={"S1": "decorated"}, left={"L1": "normal"})
-
-    assert states_in(plan_of(in_series(2, "L1"), follows=first)) == {"S1_Shot1": "l1_day_normal"}
-
-
-def test_a_scene_after_a_sets_last_shot_can_still_burn_it_down():
-    episode = in_series(1, "L1 L1 L1")
-    first = plan_of(episode)
-    episode["scenes"].append({"scene_index": 2, "text": "The mill burns.", "primary_location": "L1", "shots": []})
-
-    revised = plan_of(episode, first, left={"L1": "burnt"})
-
-    assert (revised.images.new, states_in(plan_of(in_series(2, "L1"), follows=revised))) == (
-        0,
-        {"S1_Shot1": "l1_day_burnt"},
-    )
-
-
 def test_new_world_rules_redo_the_shots_alone(first):
     revised = plan_of(in_series(1, "L1 L1 L2", "L1 / NIGHT", visual_world_rules="Ink wash."), first)
 
@@ -185,9 +160,7 @@ def test_new_world_rules_redo_the_shots_alone(first):
 def test_a_revision_takes_up_the_new_library_and_keeps_the_images_of_unchanged_sets(first):
     episode = in_series(2, "L1 L1 L2 / DUSK")
     second = plan_of(episode, follows=first)
-    edited = in_series(1, "L1 L1 L2", "L1 / NIGHT")
-    edited["scenes"][1]["text"] += " Fire."
-    burnt = plan_of(edited, first, conditions={"S2": "burnt"})
+    burnt = plan_of(telling(in_series(1, "L1 L1 L2", "L1 / NIGHT"), 2, FIRE), first)
 
     revised = plan_of(episode, second, follows=burnt)
 
@@ -201,15 +174,15 @@ def test_a_revision_with_no_plan_to_follow_goes_on_with_the_library_that_it_had(
 
     revised = plan_of(episode, second)
 
-    assert (revised.images.new, revised.notices, revised.request_id) == (0, [], second.request_id)
+    assert (revised.images.new, revised.notices) == (0, [])
     assert plan_of(in_series(3, "L1 L1 L1"), follows=revised).images.reused == 2
 
 
-@pytest.mark.parametrize(("followed", "words"), [(True, "builds on episode 1"), (False, "starts a library of its own")])
-def test_a_missing_predecessor_is_a_notice(first, followed, words):
+@pytest.mark.parametrize("followed", [True, False])
+def test_a_missing_predecessor_is_a_notice(first, followed):
     (notice,) = plan_of(in_series(3, "L1"), follows=first if followed else None).notices
 
-    assert (notice.code, notice.message) == ("series_gap", f"The plan of episode 2 was missing, so this one {words}.")
+    assert (notice.code, notice.message[:26]) == ("series_gap", "Episode 2 has no plan yet,")
 
 
 def test_once_a_gap_closes_the_episodes_own_sets_give_way_to_the_series(first):
@@ -245,39 +218,49 @@ def test_an_episode_may_skip_some(first):
         ({"series": "mill", "episode": 2, "follows": 2}, "$.continuity.follows must be below"),
     ],
 )
-def test_a_continuity_of_another_shape_is_ignored_with_the_reason(continuity, words):
-    plan = plan_of(episode_of("L1", continuity=continuity))
+def test_a_continuity_of_another_shape_is_refused_with_the_reason(continuity, words):
+    with pytest.raises(EpisodeFailed) as failure:
+        read_episode(json.dumps(episode_of("L1", continuity=continuity)).encode())
 
-    assert (plan.continuity, plan.library, [at.code for at in plan.notices]) == (None, None, ["key_ignored"])
-    assert plan.notices[0].message.startswith(words)
-    assert plan.request_id == plan_of(episode_of("L1")).request_id
+    (error,) = failure.value.errors
+    assert (failure.value.reason, f"{error.path} {error.message}"[: len(words)]) == ("invalid_episode", words)
 
 
 @pytest.mark.parametrize(
     ("continuity", "earlier", "words"),
     [
-        (None, in_series(1, "L1"), "follows no other"),
-        ({"series": "mill", "episode": 1}, in_series(1, "L1"), "follows no other"),
-        ({"series": "mill", "episode": 2}, episode_of("L1"), "has no library"),
+        (None, in_series(1, "L1"), "is in no series"),
+        ({"series": "mill", "episode": 2}, episode_of("L1"), "is of no series"),
         ({"series": "harbor", "episode": 2}, in_series(1, "L1"), "of the series mill"),
-        ({"series": "mill", "episode": 2}, in_series(2, "L1"), "of episode 2, and the episode follows 1"),
     ],
 )
 async def test_a_plan_that_cannot_be_followed_is_refused(continuity, earlier, words):
     episode, plan = episode_of("L1", continuity=continuity), plan_of(earlier)
 
-    assert words in follows_problem(story_of(episode).episode.continuity, plan)
     with pytest.raises(ValueError, match=words):
         await plan_episode(episode, judge="rules", follows=plan)
 
 
-def test_the_library_does_not_grow_while_the_series_stays_in_its_sets(first):
-    plan, sizes = first, []
-    for number in range(2, 6):
-        plan = plan_of(in_series(number, "L1 L1 L2"), follows=plan)
-        sizes.append(len(str(plan.library)))
+async def test_plans_may_be_given_as_plain_documents():
+    first = await plan_episode(in_series(1, "L1 L1 L1"), judge="rules")
 
-    assert len(set(sizes)) == 1
+    second = await plan_episode(in_series(2, "L1 L1 L1"), judge="rules", follows=first.model_dump(mode="json"))
+
+    assert second.sets[0].id == first.sets[0].id
+
+
+@pytest.mark.parametrize(
+    ("labels", "sets"),
+    [(("Apartment 1-12", "Apartment 11-2"), 2), (("Level -1", "Level 1"), 2), (("Room 1-12", "room 1.12!"), 1)],
+)
+def test_the_marks_within_a_number_tell_two_labels_apart(labels, sets):
+    episodes = [
+        in_series(n, "L1") | {"locations": [{"short_id": "L1", "label": label, "description": "Bare."}]}
+        for n, label in enumerate(labels, 1)
+    ]
+    first = plan_of(episodes[0])
+
+    assert len({first.sets[0].id, plan_of(episodes[1], follows=first).sets[0].id}) == sets
 
 
 def test_a_revised_predecessor_that_now_shows_a_set_first_lends_it_to_the_next_revision(first):
@@ -288,25 +271,3 @@ def test_a_revised_predecessor_that_now_shows_a_set_first_lends_it_to_the_next_r
     revised = plan_of(episode, second, follows=longer, known={"L7": longer.sets[2].id})
 
     assert image(revised, "cb_l7_day_normal") == image(longer, "cb_l7_day_normal")
-
-
-def test_cutting_a_shot_of_damage_that_the_episode_only_inherited_asks_nothing():
-    first = plan_of(in_series(1, "L1 L1 L1"), conditions={"S1": "burnt"})
-    episode, judge = in_series(2, "L1 L1 L1 L1"), Told()
-    second = plan_of(episode, follows=first)
-    del episode["scenes"][0]["shots"][0]
-
-    plan_of(episode, second, follows=first, judge=judge)
-
-    assert judge.asked == {}
-
-
-def test_a_set_that_an_earlier_episode_has_cut_gives_up_its_number_to_the_one_that_took_it(first):
-    episode = in_series(2, "L1 L2 L2")
-    second = plan_of(episode, follows=first)
-    cut = plan_of(in_series(1, "L2 L2 L2"), first)
-
-    revised = plan_of(episode, second, follows=cut)
-
-    assert {at.location_id: at.area for at in revised.plan.chain_bg_groups} == {"L1": 2, "L2": 1}
-    assert plan_of(episode, revised, follows=cut).images.new == 0

@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -140,3 +141,10 @@ def test_problems_are_bounded_and_quote_no_value():
     problems = contract_problems("episode_ready", clean_episode() | {"scenes": ["the butler did it"] * 500})
     assert len(problems) == MAX_PROBLEMS
     assert "butler" not in repr(problems)
+
+
+@pytest.mark.parametrize("sample", ["v1/plan.json", "v1_full/plan.json", "v2/plan.json"])
+def test_the_plans_of_earlier_releases_keep_the_contract(sample):
+    plan = json.loads((Path(__file__).parents[2] / "formats" / sample).read_bytes())
+
+    assert contract_problems("plan_ready", plan) == []

@@ -19,8 +19,9 @@ FIELDS = {
     "source": None,
     "id": "cb_l1_day_normal",
     "text": "A low attic.",
+    "arrangement": {"front": [{"kind": "bed", "name": "cot"}]},
 }
-VALUES = {"known_set": None, "indoor": False, "time": "dusk"}
+VALUES = {"known_set": None, "indoor": False, "time": "dusk", "use_image": "0f" * 32}
 
 
 def message(*corrections, **fields):

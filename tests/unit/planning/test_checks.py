@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from bgplan.planning.checks import RULES, plan_problems
-from tests.support.plans import episode_of, link, plan_of, story_of
+from tests.support.plans import BREAKAGE, FURNISHED, episode_of, link, plan_of, story_of
 
 EPISODE = episode_of(
     "L1 L1 L2",
@@ -21,18 +21,23 @@ EPISODE = episode_of(
         "references": [{"shot": "S3_Shot3", "source": None}],
     },
 )
+EPISODE["scenes"][5]["text"] += f" {BREAKAGE}"
 EPISODE["locations"][0]["kind"] = "indoor"
 EPISODE["locations"][3]["description"] = "Whitewashed."
 GROUPS, FLOORS, CHAINS = "classify.building_groups", "plan.floor_plans", "plan.chain_bg_groups"
 FALLBACKS, ENTRIES = "plan.prev_shot_only", "dependency.dependencies"
 REF = f"{ENTRIES}.1.location_refs.0"
+ROOMS = f"{FLOORS}.0.layout.rooms"
 DELETE = object()
 INHERITED = {"episode_id": "e0", "id": "cb_l4_day_normal", "kind": "chain_bg", "description": "A shed."}
 
 
 @cache
 def valid_plan():
-    return plan_of(EPISODE, links=[link("L1", "L2")], conditions={"S1_Shot3": "wet"}).model_dump(mode="json")
+    told = {"links": [link("L1", "L2")], "passing": {"S1_Shot3": "wet"}, "arrangement": FURNISHED}
+    plan = plan_of(EPISODE, **told).model_dump(mode="json")
+    plan["plan"]["chain_bg_groups"].sort(key=lambda entry: entry["location_id"])
+    return plan
 
 
 def at(document, path):
@@ -94,13 +99,25 @@ BREAKS = [
     ("one_background_is_one_state", {"render_jobs.S1_Shot3.state": copy_of("render_jobs.S1_Shot1.state")}),
     ("sets_hold_their_shots", {"render_jobs.S1_Shot1.set_id": "set_other"}),
     ("sets_hold_their_shots", {"sets.0.location_ids": ["L2"]}),
-    ("sets_hold_their_shots", {"sets.0.building_group": "bg_l3"}),
     ("sets_hold_their_shots", {"sets.1.id": copy_of("sets.0.id")}),
     ("sets_hold_their_shots", {f"{CHAINS}.0.set_id": copy_of("sets.1.id")}),
     ("sets_hold_their_shots", {"render_jobs.S4_Shot1.setting": ""}),
     ("each_set_has_one_first_background", {f"{CHAINS}.1.parent_id": ""}),
     ("each_set_has_one_first_background", {f"{CHAINS}.1.parent_id": copy_of(f"{CHAINS}.2.id")}),
-    ("areas_follow_the_locations_outside_a_series", {f"{CHAINS}.0.area": 2}),
+    ("a_background_has_the_area_of_its_room", {f"{CHAINS}.0.area": 2}),
+    ("copies_stay_on_one_side", {"render_jobs.S1_Shot2.side": "back"}),
+    ("a_shot_that_faces_away_from_its_background_has_a_setting", {"render_jobs.S1_Shot1.side": "back"}),
+    ("only_arranged_sets_have_sides", {"sets.0.arrangement": None}),
+    ("rooms_do_not_overlap", {f"{ROOMS}.1.x": copy_of(f"{ROOMS}.0.x"), f"{ROOMS}.1.y": copy_of(f"{ROOMS}.0.y")}),
+    ("rooms_do_not_overlap", {f"{ROOMS}.1.area": 1}),
+    ("sketches_are_listed", {"sketches": {}}),
+    ("drawings_are_plain_svg", {"render_jobs.fp_l1.svg": "<svg><script/></svg>"}),
+    ("drawings_are_plain_svg", {"render_jobs.fp_l1.svg": '<svg><use href="other.svg"/></svg>'}),
+    ("drawings_are_plain_svg", {"sketches": lambda plan: dict.fromkeys(plan["sketches"], "no markup")}),
+    ("changes_quote_the_episode", {"changes.0.quote": "a line that nobody wrote"}),
+    ("changes_quote_the_episode", {"changes.0.scene_index": 1}),
+    ("a_change_ends_only_earlier_ones_of_its_set", {"changes.0.ends": ["change_1"]}),
+    ("the_bill_adds_up", {"images.free": 999}),
     ("inherited_lists_what_jobs_inherit", {"render_jobs.0.inherits": ["a1"]}),
     ("inherited_lists_what_jobs_inherit", {"render_jobs.S4_Shot1.inherits": ["a1"], "inherited": {"a1": INHERITED}}),
     ("the_bill_adds_up", {"images.kept": 1}),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bgplan.planning.sets import View
-from tests.support.plans import copy_depth, episode_of, job, parents_in, plan_of, references_in, states_in, subjects_of
+from bgplan.story.states import View
+from tests.support.plans import episode_of, job, plan_of, references_in, subjects_of
 
 WIDE, CLOSE = View("wide"), View("close")
 
@@ -27,10 +27,6 @@ def reference_of(plan, position):
     return plan.dependency.dependencies[position].location_refs[0]
 
 
-def leaving(change):
-    return View(change=change)
-
-
 @pytest.mark.parametrize(
     ("views", "expected"),
     [
@@ -38,51 +34,16 @@ def leaving(change):
         ([CLOSE, View(), WIDE, WIDE, CLOSE], [None, 1, 1, 3, 3]),
         ([CLOSE, CLOSE, View(), View()], [None, 1, 1, 3]),
         ([WIDE, View(), 2, 3, 4, View()], [None, 1, -2, -2, -2, 1]),
-        ([WIDE, leaving("broken vase"), View(), leaving("spilt ink"), View()], [None, 1, 2, 2, 4]),
-        ([WIDE, leaving("broken vase"), leaving("spilt ink"), View(), 4], [None, 1, 2, 3, 3]),
-        ([CLOSE, leaving("broken vase"), leaving("spilt ink"), WIDE, View()], [None, 1, 2, 3, 3]),
-        ([WIDE, View("close", zoom_of="S1_Shot1", change="broken vase"), 2], [None, -1, -2]),
     ],
     ids=[
         "first",
         "anchor",
         "best there is",
         "zoom of a zoom",
-        "changes",
-        "zoom too deep",
-        "anchor too deep",
-        "zoom leaves a change",
     ],
 )
-def test_a_shot_starts_from_the_anchor_the_last_change_or_what_it_reframes(views, expected):
+def test_a_shot_starts_from_the_anchor_or_what_it_reframes(views, expected):
     assert sources(one_scene(*views)) == expected
-
-
-def test_a_change_that_would_lie_too_deep_starts_a_state_that_shows_it():
-    plan = one_scene(WIDE, leaving("broken vase"), leaving("spilt ink"), leaving("torn map"), View())
-
-    first, second = plan.plan.chain_bg_groups
-    assert (sources(plan), second.shot_ids, second.parent_id) == (
-        [None, 1, 2, None, 4],
-        ["S1_Shot4", "S1_Shot5"],
-        first.id,
-    )
-    assert second.description == f"{first.description} Also showing: broken vase; spilt ink; torn map."
-
-
-def test_such_a_state_of_a_damaged_set_is_drawn_from_the_damage():
-    views = [WIDE, WIDE, leaving("broken vase"), leaving("spilt ink"), leaving("torn map")]
-
-    plan = one_scene(*views, conditions={f"S1_Shot{n}": "burnt" for n in range(2, 6)})
-
-    assert list(parents_in(plan).values()) == ["", "cb_l1_day_normal", "cb_l1_day_burnt"]
-    assert "The bench is burnt. Also showing" in plan.plan.chain_bg_groups[-1].description
-
-
-def test_a_brawl_keeps_the_bounds():
-    plan = one_scene(*(leaving(f"broken jar {n}") for n in range(40)))
-
-    assert (copy_depth(plan), max(at.wave for at in plan.render_jobs), len(set(states_in(plan).values()))) == (2, 6, 14)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +62,7 @@ def test_a_zoom_holds_only_within_one_moment_and_state(scenes, expected):
 
 
 def test_keep_and_ignore_describe_the_source():
-    source = View("wide", "the two porters", ("tin bucket", "ladder"), change="broken vase")
+    source = View("wide", "the two porters", ("tin bucket", "ladder"))
 
     plan = plan_of(episode_of("L1 L1 L1", "L1"), views={"S1_Shot1": source, "S1_Shot3": View(zoom_of="S1_Shot1")})
 
@@ -109,9 +70,9 @@ def test_keep_and_ignore_describe_the_source():
     assert (exact.ignore_elements, zoom.ignore_elements) == ("Ignore the two porters.", "")
     assert [(kept.label, kept.kind) for kept in exact.keep_elements] == [
         ("A bare room with a bench", "environment"),
-        *((thing, "static_prop") for thing in ("tin bucket", "ladder", "broken vase")),
+        *((thing, "static_prop") for thing in ("tin bucket", "ladder")),
     ]
-    assert [kept.label for kept in later.keep_elements] == ["A bare room with a bench", "broken vase"]
+    assert [kept.label for kept in later.keep_elements] == ["A bare room with a bench"]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +98,7 @@ def test_a_person_is_never_kept():
 def test_mood_is_for_a_states_first_shot_with_no_background_and_has_its_time_of_day():
     episode = episode_of("L1 L2", "L2 / NIGHT", "L1", "L3")
 
-    plan = plan_of(episode, buildings=[["L1", "L2"]], outdoor=["L1", "L2"], conditions={"S3": "burnt"})
+    plan = plan_of(episode, buildings=[["L1", "L2"]], outdoor=["L1", "L2"], passing={"S3": "burnt"})
 
     mood = ("S1_Shot1", "atmosphere_reference")
     assert list(references_in(plan).values()) == [None, mood, None, mood, None]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.plans import (
+    FIRE,
     episode_of,
     groups_in,
     job,
@@ -12,6 +13,7 @@ from tests.support.plans import (
     references_in,
     sets_in,
     subjects_of,
+    telling,
 )
 
 
@@ -27,7 +29,7 @@ def test_two_locations_of_one_set_are_one_building_and_one_image():
     assert job(plan, "cb_l1_day_normal").fingerprint == job(plan, "cb_l2_day_normal").fingerprint
     assert (plan.images.total, plan.images.new, len(plan.render_jobs)) == (5, 5, 6)
     assert references_in(plan)["S2_Shot1"] == ("S1_Shot1", "exact_background")
-    assert [(at.area, at.set_id) for at in plan.plan.chain_bg_groups] == [(1, plan.sets[0].id), (2, plan.sets[0].id)]
+    assert [(at.area, at.set_id) for at in plan.plan.chain_bg_groups] == [(1, plan.sets[0].id), (1, plan.sets[0].id)]
 
 
 def test_one_location_may_hold_two_sets():
@@ -36,7 +38,9 @@ def test_one_location_may_hold_two_sets():
     assert parents_in(plan) == {"cb_l1_day_normal": "", "cb_l1_porch_day_normal": ""}
     assert [one.name for one in plan.sets] == ["room", "porch"]
     assert references_in(plan)["S1_Shot3"] is None
-    assert plan.plan.floor_plans[0].description.endswith("The room (area 1) and the porch (area 1) adjoin.")
+    assert plan.plan.floor_plans[0].description.endswith(
+        "The room (area 1) and the porch (area 2) are joined by a door."
+    )
 
 
 def test_a_shot_in_another_locations_set_shares_its_background():
@@ -46,11 +50,11 @@ def test_a_shot_in_another_locations_set_shares_its_background():
     assert sets_in(plan) == [["L1", "L2"], ["L2"]]
 
 
-def test_a_locations_other_sets_are_shared_only_within_its_building():
+def test_a_shot_may_be_in_a_set_of_another_building():
     plan = plan_of(episode_of("L1 L1", "L2 L2"), buildings=[["L1", "L2"]], by_plan=[], elsewhere={"S2_Shot2": "L1"})
 
     assert groups_in(plan) == [["L1"], ["L2"]]
-    assert sets_in(plan) == [["L1"], ["L2"], ["L2"]]
+    assert sets_in(plan) == [["L1", "L2"], ["L2"]]
 
 
 def test_a_location_whose_shots_all_show_another_set_is_that_set():
@@ -69,7 +73,7 @@ def test_rooms_that_are_described_alike_are_still_two_images():
 
 
 def test_a_background_is_composed_of_its_buildings_look_its_sets_and_its_state():
-    plan = plan_of(episode_of("L1 L1", "L1 / NIGHT"), conditions={"S2": "burnt"})
+    plan = plan_of(episode_of("L1 L1", "L1 / NIGHT"), passing={"S2": "burnt"})
 
     looks = "Old brick. A bare room with a bench. One tall window."
     assert [background.description for background in plan.plan.chain_bg_groups] == [
@@ -82,7 +86,7 @@ def test_a_background_is_composed_of_its_buildings_look_its_sets_and_its_state()
     ]
 
 
-def test_a_floor_plan_lists_each_set_once_under_all_its_numbers_and_how_they_connect():
+def test_a_floor_plan_lists_each_set_once_and_how_they_connect():
     episode = episode_of("L3 L1", "L2 L4")
 
     (floor,) = plan_of(
@@ -92,14 +96,14 @@ def test_a_floor_plan_lists_each_set_once_under_all_its_numbers_and_how_they_con
     assert floor.location_ids == ["L3", "L1", "L2", "L4"]
     assert floor.description == (
         "Top-down floor plan of one site, with its areas numbered. Old brick. "
-        "Areas 1, 3 and 4 are one space: room (indoors). A bare room with a bench. One tall window. "
+        "Area 1: room (indoors). A bare room with a bench. One tall window. "
         "Area 2: room (outdoors). A bare room with a bench. One tall window. "
         "The room (area 1) and the room (area 2) are joined by stairs."
     )
 
 
 def test_only_a_shot_with_no_background_has_a_setting():
-    plan = plan_of(episode_of("L1 L1 L1", "L2"), outdoor=["L2"], conditions={"S2": "burnt"})
+    plan = plan_of(episode_of("L1 L1 L1", "L2"), outdoor=["L2"], passing={"S2": "burnt"})
 
     assert job(plan, "S1_Shot1").setting == ""
     assert job(plan, "S2_Shot1").setting.startswith("Empty room, outdoors by day.")
@@ -109,7 +113,7 @@ def test_only_a_shot_with_no_background_has_a_setting():
 def test_damage_is_drawn_from_the_undamaged_room_and_looks_the_same_at_every_hour():
     episode = episode_of("L1 / NIGHT", "L1", "L1 / DUSK", "L1 / DAWN", "L1 / NIGHT")
 
-    plan = plan_of(episode, conditions={"S1": "burnt", "S3": "burnt", "S4": "burnt"})
+    plan = plan_of(episode, passing={"S1": "burnt", "S3": "burnt", "S4": "burnt"})
 
     assert parents_in(plan) == {
         "cb_l1_day_normal": "",
@@ -136,13 +140,15 @@ def test_a_first_background_starts_from_another_set_only_if_that_is_in_view(join
 def test_a_row_of_rooms_in_view_of_each_other_is_no_chain():
     links = [link("L1", "L2", in_view=True), link("L2", "L3", in_view=True)]
 
-    assert list(parents_in(plan_of(episode_of("L1 L2 L3"), links=links)).values()) == ["", "cb_l1_day_normal", ""]
+    parents = parents_in(plan_of(episode_of("L1 L2 L3"), links=links))
+
+    assert parents == {"cb_l1_day_normal": "", "cb_l2_day_normal": "cb_l1_day_normal", "cb_l3_day_normal": ""}
 
 
 def test_a_set_gives_up_its_neighbour_to_show_the_same_damage_at_two_hours():
     episode = episode_of("L1 L2", "L2 / NIGHT", "L2 / DUSK")
 
-    plan = plan_of(episode, links=[link("L1", "L2", in_view=True)], conditions={"S2": "burnt", "S3": "burnt"})
+    plan = plan_of(episode, links=[link("L1", "L2", in_view=True)], passing={"S2": "burnt", "S3": "burnt"})
 
     assert list(parents_in(plan).values()) == ["", "", "cb_l2_day_normal", "cb_l2_night_burnt"]
 
@@ -163,7 +169,7 @@ def test_a_look_with_nothing_left_becomes_a_plain_one(told):
 def test_a_look_in_another_language_is_kept_with_a_notice():
     plan = plan_of(episode_of("L1 L1 L1", "L2"), look="좁은 부엌.")
 
-    assert subjects_of(plan, "not_english") == [["fp_l1"], ["cb_l1_day_normal"], ["S2_Shot1"]]
+    assert subjects_of(plan, "not_english") == [["cb_l1_day_normal", "S2_Shot1"]]
 
 
 def test_no_declared_name_can_leave_a_plan_without_descriptions():
@@ -175,7 +181,7 @@ def test_no_declared_name_can_leave_a_plan_without_descriptions():
 
 
 def test_an_unanswered_state_is_the_locations_set_at_the_headings_time():
-    plan = plan_of(episode_of("L1 L1", "L1 / NIGHT"), conditions={"S1": "burnt"}, failing={"states": ["S2_Shot1"]})
+    plan = plan_of(telling(episode_of("L1 L1", "L1 / NIGHT"), 1, FIRE), failing={"states": ["S2_Shot1"]})
 
     assert job(plan, "S2_Shot1").state == "l1_night_burnt"
     assert (plan.degraded, subjects_of(plan, "states_defaulted")) == (True, [["L1"]])

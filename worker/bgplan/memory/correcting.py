@@ -69,6 +69,7 @@ def _tried(known: Known, scope: Scope, corrections: Sequence[Correction]) -> tup
     sets = {name: set_of(shot, corrected) for name, shot in memory.shots.items()}
     played = {*sets.values(), *corrected.main_sets.values()}
     earlier, own = earlier_changes(known, corrected), placed_changes(story, memory, corrected)
+    played |= {change.set for change in own}
     timeline = timeline_of(known, sets, earlier, list(as_corrected(own, corrected)))
     stock = stock_of(known, corrected, played)
     moments, conflicts = moments_of(known, corrected, scope, applied, timeline, drawn_sides(stock, corrected, played))

@@ -111,7 +111,7 @@ def _before_joins(known: Known, settled: Settled, changes: Iterable[Change]) -> 
     mains = {place.key: place.set for place in known.memory.places.values()}
     judged = {change.id: (change.place and mains.get(change.place)) or change.set for change in known.memory.changes}
     for change in changes:
-        is_joined = settled.corrected.survivors.get(judged[change.id]) == change.set
+        is_joined = settled.corrected.survivors.get(judged.get(change.id, change.set)) == change.set
         yield replace(change, set=judged[change.id]) if is_joined else change
 
 

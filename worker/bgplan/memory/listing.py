@@ -14,7 +14,7 @@ from bgplan.messages.plan import EarlierChange, Plan, PlanChange, ShotJob
 from bgplan.planning.assembly import Assembly
 from bgplan.planning.descriptions import fit_to_publish
 from bgplan.planning.stock import built_on
-from bgplan.story.ids import CorrectionId, Fingerprint, SetId
+from bgplan.story.ids import ChangeId, CorrectionId, Fingerprint, SetId, ShotId, change_id
 from bgplan.story.images import BackgroundImage
 from bgplan.story.states import Change
 
@@ -92,25 +92,32 @@ def listed_changes(known: Known, settled: Settled) -> tuple[list[PlanChange], li
 
 
 def lasting_changes(settled: Settled) -> list[Change]:
-    """Those that later episodes must know of. Damage that people have overruled in all its shots does not last."""
-    moments, showing = settled.decided.moments, settled.timeline.showing
-    judged = {change.id for changes in showing.values() for change in changes}
-    shown = {
-        change.id
-        for shot, changes in showing.items()
-        for change in changes
-        if change.condition in (*moments[shot].state.conditions, *moments[shot].details)
-    }
-    outliving = {change.id for changes in settled.entering.values() for change in changes}
+    """Those that later episodes must know of: the lasting ones, and those that end one."""
+    shots_of: dict[ChangeId, list[ShotId]] = {}
+    for shot, changes in settled.timeline.showing.items():
+        for change in changes:
+            shots_of.setdefault(change.id, []).append(shot)
+    outliving = {change.id: change.id for changes in settled.entering.values() for change in changes}
     kept = []
     for change in settled.timeline.changes:
-        is_lasting = change.lasting and change.condition is not None and (change.id in shown or change.id not in judged)
-        if is_lasting:
-            outliving.add(change.id)
-            kept.append(change)
-        elif not outliving.isdisjoint(change.ends):
-            kept.append(replace(change, condition=None))
+        ends = tuple(outliving[ended] for ended in change.ends if ended in outliving)
+        if change.lasting and (left := _as_people_left_it(change, shots_of.get(change.id, []), settled)):
+            outliving[change.id] = left.id
+            kept.append(replace(left, ends=ends))
+        elif ends:
+            kept.append(replace(change, condition=None, ends=ends))
     return kept
+
+
+def _as_people_left_it(change: Change, shots: Sequence[ShotId], settled: Settled) -> Change | None:
+    """Damage that they overruled in all its shots does not last. Their own words for the last of those do."""
+    moments = [settled.decided.moments[shot] for shot in shots]
+    if change.condition is None:
+        return None
+    if not moments or any(change.condition in (*moment.state.conditions, *moment.details) for moment in moments):
+        return change
+    own = next((c for c in moments[-1].state.conditions if c in settled.corrected.own_conditions.values()), None)
+    return own and replace(change, id=change_id(change.id, own.text), condition=own, large=True)
 
 
 def _displaced_by(

@@ -44,16 +44,17 @@ def matched_places(
     """For each location that an earlier text had, how that text worded it. All are in order of first appearance."""
     pairs = _paired(now, [*latest, *former], _SAME_PLACE)
     taken = {place.key for place in pairs.values()}
-    with_label: dict[str, list[RememberedPlace]] = {}
-    for place in latest:
-        with_label.setdefault(place.label, []).append(place)
-    # A label that one location has given up, and another bears, is the same location described anew.
+    unpaired: dict[str, dict[LocationId, RememberedPlace]] = {}
     for location, place in now.items():
-        free = (other for other in with_label.get(place.label, ()) if other.key not in taken)
-        if location not in pairs and (rivals := list(islice(free, _MOST_COMPARED))):
-            shots = set(place.shots)
-            pairs[location] = max(rivals, key=lambda other: len(shots.intersection(other.shots)))
-            taken.add(pairs[location].key)
+        if location not in pairs:
+            unpaired.setdefault(place.label, {})[location] = place
+    # A label that one location has given up, and another bears, is the same location described anew.
+    for was in (place for place in latest if place.key not in taken):
+        if rivals := unpaired.get(was.label):
+            shots = set(was.shots)
+            best = max(islice(rivals, _MOST_COMPARED), key=lambda name: len(shots.intersection(now[name].shots)))
+            pairs[best] = was
+            del rivals[best]
     return pairs
 
 

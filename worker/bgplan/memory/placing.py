@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 from itertools import count
 
-from bgplan.memory.changes import in_corrected_set, passages_in, placed_changes
+from bgplan.memory.changes import in_corrected_set, placed_changes
 from bgplan.memory.cleaning import clean_name
 from bgplan.memory.corrections.contexts import Corrected
 from bgplan.memory.doubts import reporting_to, with_doubts
@@ -182,13 +182,11 @@ def _edited(known: Known, questions: Questions) -> set[LocationId]:
         story.shots[name].location for name, shot in memory.shots.items() if shot.staging is None or name in touched
     }
     if questions.occasion.is_revision:
-        for scene in story.scenes:
-            passages = list(passages_in(story, memory, scene))
-            if any(passage.key not in memory.read_for_changes and not passage.is_location for passage in passages):
-                edited.update(scene.locations)
-        edited |= {
-            location for location, place in memory.places.items() if place.passage not in memory.read_for_changes
-        }
+        read = memory.read_for_changes
+        unread = (scene for scene in story.scenes if memory.scenes[scene.position] not in read)
+        edited |= {location for scene in unread for location in scene.locations}
+        edited |= {story.shots[name].location for name, shot in memory.shots.items() if shot.passage not in read}
+        edited |= {location for location, place in memory.places.items() if place.passage not in read}
     return edited | questions.unplaced
 
 

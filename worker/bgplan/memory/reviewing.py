@@ -46,6 +46,7 @@ def amendment_for(message: Corrections, plan: Plan, story: Story, library: Libra
         shot_sets={job.id: corrected.survivor(SetId(job.set_id)) or mains[job.location_id] for job in shots},
         shot_images={job.id: Fingerprint(job.fingerprint) for job in shots},
         jobs=_asset_jobs(plan, images, mains, corrected.pictures),
+        retakes=_retakes(plan, library, memory),
         changes={ChangeId(change.id): SetId(change.set_id) for change in (*plan.changes, *plan.earlier_changes)},
         redrawn={job for job, amendment in memory.redrawn.items() if amendment > memory.plans[message.based_on]},
         described=(),
@@ -70,6 +71,22 @@ def outline_of(plan: Plan) -> Story:
     return Story(
         Episode.model_validate(given | {"scenes": [{"scene_index": n, "shots": shots} for n, shots in scenes.items()]})
     )
+
+
+def _retakes(plan: Plan, library: Library, memory: Memory) -> dict[Fingerprint, tuple[Fingerprint, ...]]:
+    takes: dict[object, list[Fingerprint]] = {}
+    backgrounds = (image for image in library.images.values() if isinstance(image, BackgroundImage))
+    for image in sorted(backgrounds, key=lambda image: image.take):
+        takes.setdefault((image.background, image.appearance, image.sources), []).append(image.fingerprint)
+    for shot in memory.shot_images:
+        takes.setdefault((shot.subject, shot.reference), []).append(shot.fingerprint)
+    in_use = {job.fingerprint for job in plan.render_jobs}  # two shots that read alike are two images of one subject
+    return {
+        image: tuple(later for later in found[number:] if later not in in_use)
+        for found in takes.values()
+        for number, image in enumerate(found[:-1], 1)
+        if image in in_use
+    }
 
 
 def _asset_jobs(

@@ -35,7 +35,11 @@ def opening_of(request: Request, judge: JudgeName) -> Opening:
     refuse_misplaced(request)
     episode, latest, story = request.episode, request.latest, checked_story(request.episode)
     library, occasion = _one_library(request)
-    memory = latest.memory if latest else Memory(episode.episode_id, library.series, judge)
+    memory = (
+        replace(latest.memory, judge=latest.plan.provenance.judge)
+        if latest
+        else Memory(episode.episode_id, library.series, judge)
+    )
     amendment = _amendment(request, story, as_held(library, memory))
     withdrawn = [library.corrections[name] for name in amendment.withdrawn if name in library.corrections]
     seen = as_held(touched_by([*amendment.added, *withdrawn], library, memory), memory)

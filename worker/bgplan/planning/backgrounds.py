@@ -1,12 +1,12 @@
 """The image of each background: one that exists, or a new one that starts from the closest of its set."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bgplan.planning.decided import Decided
 from bgplan.planning.groups import Group
 from bgplan.planning.rooms import description_of
 from bgplan.planning.stock import Stock
-from bgplan.story.ids import SetId
+from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.images import BackgroundImage
 from bgplan.story.states import Background
 
@@ -37,7 +37,8 @@ def background_images(
         ):
             if background not in existing:
                 usable = [image for image in drawn if image.depth < MOST_COPIES] or drawn
-                source = closest(background, usable) or (None if background in shown.words else neighbour)
+                pending = {image.fingerprint for image in usable if image.fingerprint not in stock.images}
+                source = closest(background, usable, pending) or (None if background in shown.words else neighbour)
                 existing[background] = _new_image(decided, background, source, jobs[background], stock)
                 drawn.append(existing[background])
             image = images[background] = existing[background]
@@ -46,20 +47,20 @@ def background_images(
     return images
 
 
-def closest(wanted: Background, images: Iterable[BackgroundImage]) -> BackgroundImage | None:
-    """One that shows no change too many; then the same side, the fewest changes to add, copies, and the same light."""
+def closest(
+    wanted: Background, images: Iterable[BackgroundImage], pending: Collection[Fingerprint] = ()
+) -> BackgroundImage | None:
+    """One that shows no change too many; then the same side, the fewest changes to add, and the same light.
+
+    Of the `pending` ones, which have yet to be drawn, one that comes sooner goes before one in the same light.
+    """
     conditions = set(wanted.state.conditions)
 
-    def distance(image: BackgroundImage) -> tuple[int, bool, int, int, bool]:
-        state = image.background.state
+    def distance(image: BackgroundImage) -> tuple[int, ...]:
+        state, side = image.background.state, image.background.side
         surplus, lacking = set(state.conditions) - conditions, conditions.difference(state.conditions)
-        return (
-            len(surplus),
-            image.background.side != wanted.side,
-            len(lacking),
-            image.depth,
-            state.time != wanted.state.time,
-        )
+        wait = image.depth if image.fingerprint in pending else 0
+        return len(surplus), side != wanted.side, len(lacking), wait, state.time != wanted.state.time, image.depth
 
     return min(images, key=distance, default=None)
 

@@ -48,7 +48,7 @@ def layouts_with(
 def with_only_rooms(
     decided: Decided, layouts: Mapping[BuildingId, Layout], rooms: Mapping[BuildingId, Sequence[SetId]]
 ) -> Decided:
-    """A room that was cut, or has left the building, keeps its place in the library and leaves no trace in a drawing."""
+    """A room that was cut, or has left the building, keeps its place in the library and shows in no drawing."""
     buildings = dict(decided.buildings)
     for name, members in rooms.items():
         present = set(members)

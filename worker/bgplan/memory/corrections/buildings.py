@@ -172,4 +172,7 @@ class Alone(AboutLocations):
         return corrected
 
     def holds(self, corrected: Corrected, scope: Scope) -> bool:
-        return corrected.joined.isdisjoint(map(corrected.building_of, self.rooms(corrected, scope)))
+        rooms = self.rooms(corrected, scope)
+        users = [place for place in scope.locations if corrected.main_sets[place] in rooms]
+        is_shared = len(users) > 1 and not set(rooms).isdisjoint(corrected.survivors.values())
+        return not is_shared and corrected.joined.isdisjoint(map(corrected.building_of, rooms))

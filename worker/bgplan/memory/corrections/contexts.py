@@ -103,9 +103,14 @@ class Reviewed:
     shot_sets: Mapping[ShotId, SetId]
     shot_images: Mapping[ShotId, Fingerprint]
     jobs: Mapping[str, ReviewedJob]
+    # For an image of the plan, the others that were made in its place under a `redo` which was then withdrawn.
+    retakes: Mapping[Fingerprint, tuple[Fingerprint, ...]]
     changes: Mapping[ChangeId, SetId]
     redrawn: Collection[str]  # the jobs whose image has changed since the person saw it
     described: Collection[SetId]  # by a correction that stands, or comes in the same message
+
+    def with_retakes(self, image: Fingerprint) -> tuple[Fingerprint, ...]:
+        return image, *self.retakes.get(image, ())
 
     @property
     def sets(self) -> set[SetId]:

@@ -28,7 +28,9 @@ class RedoAsset(AboutTarget):
     @classmethod
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
         job = reviewed.jobs[given.id or ""]
-        return cls(origin=origin, target=Target.of(given.id or "", job), rejected=(job.fingerprint,))
+        return cls(
+            origin=origin, target=Target.of(given.id or "", job), rejected=reviewed.with_retakes(job.fingerprint)
+        )
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         return replace(corrected, rejected=corrected.rejected.union(self.rejected))
@@ -50,7 +52,7 @@ class RedoShot(Correction):
     @classmethod
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
         shot = given.id or ""
-        return cls(origin=origin, shot=reviewed.shots[shot], rejected=(reviewed.shot_images[shot],))
+        return cls(origin=origin, shot=reviewed.shots[shot], rejected=reviewed.with_retakes(reviewed.shot_images[shot]))
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         return replace(corrected, rejected=corrected.rejected.union(self.rejected))

@@ -8,11 +8,11 @@ from bgplan.messages.contracts import contract_problems
 from bgplan.messages.dead_letter import Problem
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
-from bgplan.planning.checks import backgrounds, buildings, jobs, references, texts
+from bgplan.planning.checks import backgrounds, buildings, changes, jobs, references, rooms, texts
 from bgplan.planning.checks.subject import Subject
 from bgplan.story.index import Story
 
-RULES = [*buildings.RULES, *backgrounds.RULES, *references.RULES, *jobs.RULES, *texts.RULES]
+RULES = [rule for topic in (buildings, backgrounds, rooms, changes, references, jobs, texts) for rule in topic.RULES]
 
 
 def plan_problems(episode: Episode, document: Any) -> list[Problem]:

@@ -82,7 +82,7 @@ def sets_hold_their_shots(s: Subject) -> Findings:
     """A plan of the first release has no sets."""
     sets = {one.id: one for one in s.message.sets}
     yield from each_once("$.sets", (one.id for one in s.message.sets), sets)
-    drawn = {shot: background for _, background in s.backgrounds for shot in background.shot_ids}
+    drawn = s.background_of
     for path, job in s.jobs if sets else ():
         if job.kind != "shot":
             continue

@@ -80,6 +80,8 @@ def the_bill_adds_up(s: Subject) -> Findings:
     images, due = s.message.images, len(set(s.fingerprints.values()))
     if images and not images.total == images.new + images.kept + images.reused == due:
         yield "$.images", f"new, kept and reused should add up to a total of {due}"
+    elif images and not 0 <= images.free <= images.new:
+        yield "$.images.free", "should be a part of new"
 
 
 def degraded_follows_the_notices(s: Subject) -> Findings:

@@ -22,6 +22,7 @@ class Subject:
         self.backgrounds = _at_paths("$.plan.chain_bg_groups", message.plan.chain_bg_groups)
         self.fallbacks = _at_paths("$.plan.prev_shot_only", message.plan.prev_shot_only)
         self.links = _at_paths("$.links", message.links)
+        self.changes = _at_paths("$.changes", message.changes)
         self.jobs = _at_paths("$.render_jobs", message.render_jobs)
         self.references = [
             (
@@ -36,6 +37,7 @@ class Subject:
         self.group_of = {member.loc_id: group for _, group in self.groups for member in group.members}
         self.floor_of = {location: floor.id for _, floor in self.floors for location in floor.location_ids}
         self.background_named = {background.id: background for _, background in self.backgrounds}
+        self.background_of = {shot: background for _, background in self.backgrounds for shot in background.shot_ids}
         self.shot_jobs = {job.id: job for job in message.render_jobs if isinstance(job, ShotJob)}
         self.fingerprints = {job.id: job.fingerprint for job in message.render_jobs}
         self._totals = {id(group): self.shots_in(at.loc_id for at in group.members) for _, group in self.groups}
@@ -50,6 +52,11 @@ class Subject:
         """The first release knew no sets: each location was one."""
         job = self.shot_jobs.get(shot)
         return (job.set_id or job.location_id) if job else None
+
+    def side_of(self, shot: str) -> str | None:
+        """Its own or, if that is open, its background's."""
+        job, background = self.shot_jobs.get(shot), self.background_of.get(shot)
+        return (job.side if job else None) or (background.side if background else None)
 
     def state_of(self, shot: str) -> str | None:
         return self.shot_jobs[shot].state if shot in self.shot_jobs else None
