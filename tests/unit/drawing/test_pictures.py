@@ -213,10 +213,6 @@ def test_pictures_are_a_few_kilobytes():
     assert len(floor_plan(laid_out({}, rooms, connections), rooms)) < 75 * 1_200
 
 
-def test_an_outdoor_set_draws_no_window_in_its_neighbours_wall():
-    bare, glazed = (
-        [room("shop", back="door>yard"), room("yard", indoor=False, front="door>shop", left=left)]
-        for left in ("", "window")
-    )
-    layout = laid_out({}, bare, [])
-    assert floor_plan(layout, glazed) == floor_plan(layout, bare)
+def test_an_outdoor_set_draws_no_window_or_spare_door_of_a_facade():
+    bare, faced = room("yard", indoor=False), room("yard", indoor=False, front="window, door")
+    assert floor_plan(laid_out({}, [faced], []), [faced]) == floor_plan(laid_out({}, [bare], []), [bare])

@@ -39,7 +39,7 @@ def floor_plan(layout: Layout, rooms: Sequence[Room], notes: Notes | None = None
         left = (view.width - width) // 2
         upright += group(f'transform="translate({left})"', foot)
         view, style = Rect(left, 0, left + width, bottom), f'{style} font-family="{FONTS}"'
-    things = "".join(things_of(room, shown) for room in shown.values())
+    things = "".join(things_of(room, shown, page) for room in shown.values())
     body = (
         path(box(*view), 'fill="#fff"')
         + _shells(list(shown.values()))

@@ -36,14 +36,16 @@ class Shown:
 
 
 def shown_at(placed: PlacedRoom, room: Room) -> Shown:
-    """The windows that an outdoor set sees are in the walls of other rooms, which draw their own."""
+    """The windows and spare doors that an outdoor set sees are in the walls of other rooms, which draw their own."""
+
+    def is_in_a_facade(piece: Piece) -> bool:
+        return piece.form in ("window", "high_window") or (piece.form == "door" and piece.thing.to is None)
+
     pieces = furnished(placed, room.arrangement)
-    return Shown(
-        room, placed, [piece for piece in pieces if room.indoor or piece.form not in ("window", "high_window")]
-    )
+    return Shown(room, placed, [piece for piece in pieces if room.indoor or not is_in_a_facade(piece)])
 
 
-def things_of(shown: Shown, rooms: Mapping[SetId, Shown]) -> str:
+def things_of(shown: Shown, rooms: Mapping[SetId, Shown], page: Ground) -> str:
     """For a group with a white fill and thin lines, over the walls."""
     drawn: defaultdict[str, list[str]] = defaultdict(list)
     for piece in sorted(shown.pieces, key=lambda piece: piece.form not in OVERHEAD):
@@ -52,7 +54,7 @@ def things_of(shown: Shown, rooms: Mapping[SetId, Shown]) -> str:
         if piece.form == "stairs" and piece.doorway:
             drawing = symbols.stairs(rect, piece.doorway.climb)
         elif piece.doorway:
-            drawing = _door(shown, piece.doorway, rooms)
+            drawing = _door(shown, piece.doorway, rooms, page)
         else:
             drawing = symbols.symbol(piece.form, rect)
             if piece.form == "view" and shown.room.indoor:
@@ -83,15 +85,19 @@ def is_drawn_here(shown: Shown, doorway: Doorway, rooms: Mapping[SetId, Shown]) 
     return far is None or claim(shown, doorway) < claim(*far)
 
 
-def _door(shown: Shown, doorway: Doorway, rooms: Mapping[SetId, Shown]) -> str:
+def _door(shown: Shown, doorway: Doorway, rooms: Mapping[SetId, Shown], page: Ground) -> str:
     if not is_drawn_here(shown, doorway, rooms):
         return ""
-    half = MEASURES[doorway.kind].usual // 2
+    wall, half = wall_of(shown.placed, doorway.side), MEASURES[doorway.kind].usual // 2
     start, end = doorway.offset - half, doorway.offset + half
-    gap = symbols.threshold(start, end, shown.colour if far_side(shown, doorway, rooms) else None)
+    if far_side(shown, doorway, rooms):
+        gap = symbols.threshold(start, end, shown.colour)
+    else:
+        behind = page.within(wall.rect(start, end, -symbols.HALF_WALL, 0))
+        gap = symbols.sill(start, end, any(rooms[other].room.indoor for other in behind))
     if doorway.kind == "opening":
         return gap + symbols.lintel(start, end)
-    return gap + symbols.swing(start, end, 2 * doorway.offset < wall_of(shown.placed, doorway.side).length)
+    return gap + symbols.swing(start, end, 2 * doorway.offset < wall.length)
 
 
 def tags_of(shown: Shown, rooms: Mapping[SetId, Shown], layout: Layout, page: Ground) -> Iterator[tuple[str, Rect]]:

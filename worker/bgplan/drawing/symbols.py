@@ -19,11 +19,14 @@ def symbol(form: str, rect: Rect) -> str:
     return _SYMBOLS[form](rect)
 
 
-def threshold(start: int, end: int, colour: str | None) -> str:
-    """A gap in the wall, with the floor's colour running through it, or a sill if nothing is drawn beyond it."""
-    if colour is None:
-        return path(box(start, -HALF_WALL, end, HALF_WALL))
+def threshold(start: int, end: int, colour: str) -> str:
+    """A gap in the wall, with the floor's colour running through it."""
     return path(box(start, -HALF_WALL - 2, end, HALF_WALL + 2), f'fill="{colour}" stroke="none"')
+
+
+def sill(start: int, end: int, is_built_over: bool) -> str:
+    """Of a door with nothing drawn beyond it. If another room stands there, that room's wall stays whole."""
+    return path(box(start, 2 if is_built_over else -HALF_WALL, end, HALF_WALL))
 
 
 def swing(start: int, end: int, hinged_left: bool) -> str:
