@@ -1,12 +1,11 @@
 """A plan of the first release, with pins, links, zooms and shots that have no background, goes on as memory."""
 
 import json
-from pathlib import Path
 
 import pytest
-from bgplan.memory.formats import record_of
 
-from bgplan.memory.library import follows_problem
+from bgplan.memory.carried import opened
+from bgplan.memory.stored import Unreadable
 from bgplan.messages.plan import Notice, Plan
 from tests.support.episodes import renumbered
 from tests.support.plans import (
@@ -19,11 +18,11 @@ from tests.support.plans import (
     plan_of,
     references_in,
     states_in,
-    story_of,
     subjects_of,
 )
+from tests.support.samples import FORMATS
 
-SAMPLE = Path(__file__).parents[2] / "formats" / "v1_full"
+SAMPLE = FORMATS / "v1_full"
 
 
 @pytest.fixture
@@ -38,7 +37,9 @@ def old():
 
 def shot(episode, name):
     shots = {
-        f"S{scene['scene_index']}_Shot{at['shot_index']}": at for scene in episode["scenes"] for at in scene["shots"]
+        f"S{scene['scene_index']}_Shot{found['shot_index']}": found
+        for scene in episode["scenes"]
+        for found in scene["shots"]
     }
     return shots[name]
 
@@ -49,7 +50,11 @@ def copies_in(plan):
 
 
 def descriptions_in(plan):
-    return {at.id: at.description for at in (*plan.plan.floor_plans, *plan.plan.chain_bg_groups)}
+    return {found.id: found.description for found in (*plan.plan.floor_plans, *plan.plan.chain_bg_groups)}
+
+
+def areas_in(plan):
+    return {found.location_id: found.area for found in plan.plan.chain_bg_groups if found.floor_plan_id == "fp_l01"}
 
 
 def test_planning_it_again_asks_nothing_and_changes_nothing_that_is_rendered(episode, old):
@@ -63,8 +68,17 @@ def test_planning_it_again_asks_nothing_and_changes_nothing_that_is_rendered(epi
     assert new.links == old.links
 
 
-def test_each_location_becomes_a_set_whose_id_is_the_same_at_every_reading(episode, old, snapshot):
-    assert [(at.id, at.name, at.location_ids, at.indoor) for at in plan_of(episode, old).sets] == snapshot
+def test_each_location_becomes_a_set_with_no_sides(episode, old):
+    sets = {found.location_ids[0]: found for found in plan_of(episode, old).sets}
+
+    members = [member for group in old.classify.building_groups for member in group.members]
+    assert {name: found.indoor for name, found in sets.items()} == {found.loc_id: found.is_indoor for found in members}
+    assert [sets[name].name for name in ("L01", "L02", "L05")] == ["auditorium", "foyer", "roof"]
+    assert not any(found.arrangement for found in sets.values())
+
+
+def test_a_set_has_the_id_that_series_planned_by_release_0_1_know_it_by(episode, old):
+    assert plan_of(episode, old).sets[0].id == "set_6e97639e"
 
 
 def test_an_edit_after_the_upgrade_redoes_only_its_shot_and_the_copies(episode, old):
@@ -86,6 +100,13 @@ def test_a_removed_pin_gives_back_what_was_judged(episode, old):
         "l02_night_flooded",
         ("S12_Shot2", "exact_background"),
     )
+
+
+def test_its_floor_plan_gives_way_to_a_free_one_with_the_same_numbers_when_it_is_rejected(episode, old):
+    new = plan_of(episode, old, corrections=[{"do": "redo", "id": "fp_l01"}])
+
+    assert (new_jobs(new, old), new.images.free) == ({"fp_l01"}, 1)
+    assert areas_in(new) == areas_in(plan_of(episode, old))
 
 
 def test_a_rejected_background_takes_along_what_the_first_release_built_on_it(episode, old):
@@ -115,14 +136,13 @@ def test_its_doubts_last_and_its_defaults_are_asked_again(episode, old):
 
 def test_a_series_can_begin_with_it(episode, old):
     later = episode | {"episode_id": "next", "continuity": {"series": "any", "episode": 2}, "pins": {}}
-    assert follows_problem(story_of(later).episode.continuity, old) is None
 
-    new = plan_of(later, follows=old, conditions={"S1": "normal", "S8": "normal", "S6": "flooded"})
+    new = plan_of(later, follows=old)
 
-    assert {at.first_episode for at in new.sets} == {1}
-    for name in ("fp_l01", "cb_l01_day_normal", "cb_l01_night_flooded"):
+    assert {found.first_episode for found in new.sets} == {1}
+    for name in ("fp_l01", "cb_l01_day_normal"):
         assert job(new, name).fingerprint == job(old, name).fingerprint
-    assert {at.location_id: at.area for at in new.plan.chain_bg_groups if at.floor_plan_id == "fp_l01"} == {
+    assert areas_in(new) == {
         location: number for number, location in enumerate(old.plan.floor_plans[0].location_ids, 1)
     }
 
@@ -130,7 +150,8 @@ def test_a_series_can_begin_with_it(episode, old):
 @pytest.mark.parametrize(
     "spoil", [lambda plan: plan.locations.pop(0), lambda plan: plan.provenance.judgements.pop("states")]
 )
-def test_a_record_that_does_not_fit_its_plan_is_no_memory(old, spoil):
+def test_a_record_that_does_not_fit_its_plan_is_refused(old, spoil):
     spoil(old)
 
-    assert record_of(old) is None
+    with pytest.raises(Unreadable, match="damaged"):
+        opened(old)

@@ -75,17 +75,19 @@ def without_holdover(after: Library, before: Library, memory: Memory) -> Library
                 sets[name] = replace(now, design=had.design, words=had.words, building=had.building)
             else:
                 edited.add(name)
-    return touched(replace(after, sets=sets), edited | left_otherwise(before, after, memory.episode_id))
+    return left_otherwise(before, touched(replace(after, sets=sets), edited), memory.episode_id)
 
 
-def left_otherwise(before: Library, after: Library, episode_id: str) -> set[SetId]:
-    """The sets that the episode now leaves in another condition."""
+def left_otherwise(before: Library, after: Library, episode_id: str) -> Library:
+    """Where the episode now leaves a set in another condition, the later ones find it as the library tells."""
 
     def effects(instalment: Instalment | None) -> set[tuple[SetId, object]]:
         return {(found.set, (found.id, found.condition)) for found in instalment.changes} if instalment else set()
 
     differing = effects(before.instalments.get(episode_id)) ^ effects(after.instalments.get(episode_id))
-    return {name for name, _ in differing}
+    left = (after.sets[name] for name, _ in differing if name in after.sets and after.sets[name].is_left_as_released)
+    changed = {known.id: replace(known, is_left_as_released=False) for known in left}
+    return replace(after, sets={**after.sets, **changed}) if changed else after
 
 
 def _seen(known: Set, held: HeldSet) -> Set:

@@ -22,8 +22,9 @@ def stock_of(known: Known, corrected: Corrected, sets: Collection[SetId]) -> Sto
         if isinstance(image, FloorPlanImage):
             if image.rooms and (building := corrected.building_of(image.rooms[0][0])):
                 floor_plans.setdefault(building, []).append(image)
-        elif image.background.state.set in sets:
-            backgrounds.setdefault(image.background.state.set, []).append(image)
+        else:
+            for shown in (shown for shown in image.with_twins() if shown.background.state.set in sets):
+                backgrounds.setdefault(shown.background.state.set, []).append(shown)
     # A release may have drawn one thing twice. Each episode then keeps the image that it has, or takes the latest's.
     held = {image for view in still_held(library, memory).values() for image in view.images}
     rank = {found.episode_id: -number for number, found in enumerate(library.in_story_order())}

@@ -108,6 +108,15 @@ def _asset_jobs(
             if picture.fingerprint == fingerprint and shown == (entry.set_id, entry.time, entry.side or "front"):
                 jobs[entry.id] = ReviewedJob(fingerprint, background.state.set, background, picture.is_first, True)
         if entry.id not in jobs and isinstance(image := images.get(fingerprint), BackgroundImage):
+            own_set = entry.set_id or mains[entry.location_id]
+            image = next(
+                (
+                    twin
+                    for twin in image.with_twins()
+                    if (twin.background.state.set, twin.background.state.time) == (own_set, entry.time)
+                ),
+                image,
+            )
             shown_set = image.background.state.set
             sources = (images.get(source) for source in image.sources)
             is_first = not any(isinstance(s, BackgroundImage) and s.background.state.set == shown_set for s in sources)

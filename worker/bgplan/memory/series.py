@@ -6,7 +6,7 @@ from dataclasses import replace
 from bgplan import drawing
 from bgplan.memory.corrections.base import Correction
 from bgplan.memory.corrections.contexts import Corrected
-from bgplan.memory.holdover import is_about_a_building, left_otherwise, touched
+from bgplan.memory.holdover import is_about_a_building, left_otherwise
 from bgplan.memory.images import rejected_images
 from bgplan.memory.library import NO_PLAN, Instalment, Library, in_force, without_stand_ins
 from bgplan.memory.overlay import corrected_library
@@ -54,7 +54,7 @@ def without_episode(library: Library, episode_id: str) -> tuple[Library, Mapping
     left = replace(
         library, instalments={name: kept for name, kept in library.instalments.items() if name != episode_id}
     )
-    left = touched(left, left_otherwise(library, left, episode_id))
+    left = left_otherwise(library, left, episode_id)
     return left, out_of_date(library, left, episode_id)
 
 
@@ -147,9 +147,13 @@ def _is_released(correction: Correction, library: Library) -> bool:
     return all(library.sets[name].is_as_released for name in correction.sets if name in library.sets)
 
 
-def _how_well_known(image: Image) -> tuple[bool, int]:
+def _how_well_known(image: Image) -> tuple[int, ...]:
     """A plan of release 0.1 may only mention an image, or not know of those that it replaced."""
-    return (bool(image.appearance), image.take) if isinstance(image, BackgroundImage) else (bool(image.rooms), 0)
+    return (
+        (bool(image.appearance), len(image.twins), image.take)
+        if isinstance(image, BackgroundImage)
+        else (bool(image.rooms),)
+    )
 
 
 def _merged_set(first: Set, second: Set) -> Set:
@@ -166,6 +170,7 @@ def _merged_set(first: Set, second: Set) -> Set:
         doors={**older.doors, **newer.doors},
         conditions={**older.conditions, **newer.conditions},
         episode_id=newer.episode_id or older.episode_id,
+        is_left_as_released=first.is_left_as_released and second.is_left_as_released,
         area=newer.area or older.area,
         version=max(first.version, second.version),
     )

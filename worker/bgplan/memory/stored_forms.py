@@ -108,6 +108,7 @@ class Set(Form):
     design_version: int = 0
     area: int = 0
     is_as_released: bool = False
+    is_left_as_released: bool = False
 
 
 class Doorway(Form):
@@ -152,6 +153,7 @@ class BackgroundImage(Form):
     depth: int = 0
     take: int = 0
     serial: int = 0
+    twins: list[tuple[Background, str]] = []
 
 
 class FloorPlanImage(Form):

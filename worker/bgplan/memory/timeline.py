@@ -24,7 +24,10 @@ def earlier_changes(known: Known, corrected: Corrected) -> list[Change]:
     """The lasting changes of the episodes before this one, in story order."""
     own = (position_of(known.story.episode), known.episode_id)
     earlier = (found for found in known.library.in_story_order() if (found.position, found.episode_id) < own)
-    held = still_held(known.library, known.memory)
+    sets = known.library.sets
+    held = {
+        name: view for name, view in still_held(known.library, known.memory).items() if sets[name].is_left_as_released
+    }
     changes = [change for instalment in earlier for change in instalment.changes]
     entering = entering_changes(changes, held) if held else {}
     differing = [name for name, view in held.items() if _seen(view.entering) != _seen(entering.get(name, ()))]
@@ -48,7 +51,8 @@ def entering_changes(earlier: Iterable[Change], sets: Collection[SetId]) -> dict
 
 
 def episode_of_change(library: Library) -> dict[ChangeId, str]:
-    return {change.id: found.episode_id for found in library.instalments.values() for change in found.changes}
+    named_last = sorted(library.instalments.values(), key=lambda found: not found.is_unnamed)
+    return {change.id: found.episode_id for found in named_last for change in found.changes}
 
 
 def timeline_of(

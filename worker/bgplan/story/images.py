@@ -1,6 +1,6 @@
 """Images that have been asked for, and what each shows. A job that shows the same takes the same fingerprint."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bgplan.messages.documents import KeepKind
 from bgplan.messages.episode import RefUsage
@@ -22,6 +22,11 @@ class BackgroundImage:
     take: int = 0  # how many images of the same thing came before it
     serial: int = 0  # how many images the library had when its plan was made
     supplied: bool = False
+    # Release 0.1 once gave one image to sets that it described alike. These are the others, each with its appearance.
+    twins: tuple[tuple[Background, str], ...] = ()
+
+    def with_twins(self) -> "list[BackgroundImage]":
+        return [self, *(replace(self, background=twin, appearance=look, twins=()) for twin, look in self.twins)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,6 +63,7 @@ class Set:
     design_version: int = 0  # rises with each edit of `design`
     area: int = 0  # the number that release 0.1 gave it on a floor plan, if any
     is_as_released: bool = False  # release 0.1 planned it, and no message has touched it since
+    is_left_as_released: bool = False  # nor has any changed the condition that an episode leaves it in
 
     @property
     def indoor(self) -> bool:

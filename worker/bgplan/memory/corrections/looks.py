@@ -80,7 +80,9 @@ class Describe(AboutTarget):
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
         name, corrected = given.id or "", reviewed.corrected
         target = Target.of(name, reviewed.jobs[name]) if name in reviewed.jobs else Target(SetId(name))
-        rooms = corrected.buildings[corrected.sets[target.set].building].layout if target.is_floor_plan else {}
+        building = corrected.buildings[corrected.sets[target.set].building]
+        numbered = (known.id for known in corrected.sets.values() if known.area and known.building == building.id)
+        rooms = dict.fromkeys([*building.layout, *numbered] if target.is_floor_plan else ())
         return cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms))
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:

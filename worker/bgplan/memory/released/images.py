@@ -58,6 +58,7 @@ def looks_of(release: Release, uncorrected: Mapping[SetId, forms.Set], corrected
 
 def images_of(release: Release, looks: Looks, corrected: Corrected) -> dict[Fingerprint, Image]:
     in_use = {drawing.fingerprint for drawing in release.record.drawings}
+    fingerprints = {job.id: Fingerprint(job.fingerprint) for job in release.plan.render_jobs}
     images: dict[Fingerprint, Image] = {}
     for name, drawing in release.drawings.items():
         if drawing.state:
@@ -67,6 +68,11 @@ def images_of(release: Release, looks: Looks, corrected: Corrected) -> dict[Fing
     for image in list(images.values()):
         mentioned = (source for source in image.sources if source not in images and source in release.plan.inherited)
         images |= {source: _mentioned(source, release.plan.inherited[source], image) for source in mentioned}
+    for entry in release.plan.plan.chain_bg_groups:
+        state, fingerprint = release.shown[entry.shot_ids[0]], fingerprints[entry.id]
+        if isinstance(image := images[fingerprint], BackgroundImage) and state != release.drawings[fingerprint].state:
+            twin = release.background(state), corrected.sets[state.set].appearance
+            images[fingerprint] = replace(image, twins=(*image.twins, twin))
     return _with_lineage(images, release)
 
 

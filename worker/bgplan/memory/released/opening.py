@@ -159,8 +159,8 @@ def _held(library: Library, release: Release) -> Mapping[SetId, HeldSet]:
         image for job in release.plan.render_jobs for image in (job.fingerprint, *job.inherits * (job.kind == "shot"))
     )
     for image in (library.images[Fingerprint(name)] for name in used if name in library.images):
-        if isinstance(image, BackgroundImage):
-            images.setdefault(image.background.state.set, set()).add(image.fingerprint)
+        for shown in image.with_twins() if isinstance(image, BackgroundImage) else ():
+            images.setdefault(shown.background.state.set, set()).add(image.fingerprint)
         for room, _ in image.rooms if isinstance(image, FloorPlanImage) else ():
             images.setdefault(room, set()).add(image.fingerprint)
     played = {*release.judged.sets, *(state.set for state in release.shown.values()), *images}

@@ -53,6 +53,7 @@ def sets_of(release: Release, structure: Structure, uncorrected: Mapping[SetId, 
             design_version=_rank(release, name in corrected),
             area=areas.get(name) or next((copy.areas[0] for copy in release.copies_of(name) if copy.areas), 0),
             is_as_released=True,
+            is_left_as_released=True,
         )
         for name, known in uncorrected.items()
     }
