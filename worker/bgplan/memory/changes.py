@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from bgplan.memory.corrections.contexts import Corrected
-from bgplan.memory.keys import PassageKey
+from bgplan.memory.keys import PassageKey, ShotKey
 from bgplan.memory.record import Memory, RememberedChange, Sighting
 from bgplan.planning.links import one_line
 from bgplan.story.index import Story, StoryScene, StoryShot
@@ -90,7 +90,7 @@ Spot = tuple[StoryScene, StoryShot | None, str, int]  # and the quote, with its 
 
 
 def _sighted(
-    change: RememberedChange, passages: Mapping[PassageKey, Passage], shots: Mapping[str, StoryShot]
+    change: RememberedChange, passages: Mapping[PassageKey, Passage], shots: Mapping[ShotKey, StoryShot]
 ) -> Spot | None:
     for key, sighting in change.sightings.items():
         if (passage := passages.get(key)) and (offset := passage.offset_of(sighting.quote)) is not None:
@@ -106,7 +106,7 @@ def _sighted(
     return None
 
 
-def _unquoted(change: RememberedChange, story: Story, shots: Mapping[str, StoryShot]) -> Spot | None:
+def _unquoted(change: RememberedChange, story: Story, shots: Mapping[ShotKey, StoryShot]) -> Spot | None:
     """It borrows the words of its first shot, or of the episode's last."""
     if change.unquoted is None or not shots:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bgplan.messages.arrangement import LONGEST_THING_NAME, PASSAGES, SPOTS, Arrangement, Thing
+from bgplan.messages.arrangement import LONGEST_THING_NAME, PASSAGES, Arrangement, Thing
 from bgplan.planning.ids import NORMAL, condition_slug
 from bgplan.planning.links import one_line
 from bgplan.story.states import Condition, View
@@ -53,9 +53,7 @@ def clean_arrangement(arrangement: Arrangement, names: Names, report: Report) ->
             name = thing.kind if thing.kind in (*PASSAGES, "window") else ""
         return thing.model_copy(update={"name": name}) if name else None
 
-    return arrangement.model_copy(
-        update={spot: tuple(filter(None, map(cleaned, arrangement.at(spot)))) for spot in SPOTS}
-    )
+    return arrangement.with_each(cleaned)
 
 
 def _clean(text: str, kind: TextKind, names: Names, report: Report, field: str) -> str:

@@ -37,7 +37,7 @@ def with_designs(known: Known, questions: Questions, brief: Brief, scenery: Scen
             sets[name] = with_design(had, design)
             if is_blank:  # a set that has only been heard of belongs to the episode that first shows it
                 sets[name] = replace(
-                    sets[name], episode_id=known.episode_id, first_episode=continuity and continuity.episode
+                    sets[name], episode_id=known.episode_id, first_episode=continuity.episode if continuity else None
                 )
             elif design.key != had.design.key:
                 sets[name] = replace(sets[name], lights={}, words={})
@@ -135,11 +135,8 @@ def _arrangement(known: Known, room: Set, told: Arrangement | None, report: Repo
     def is_abroad(to: str | None) -> bool:
         return (found := sets.get(SetId(to or ""))) is not None and found.building != room.building
 
-    things = {
-        spot: tuple(t.model_copy(update={"to": None}) if is_abroad(t.to) else t for t in told.at(spot))
-        for spot in SPOTS
-    }
-    clean = clean_arrangement(told.model_copy(update=things), known.names, report)
+    at_home = told.with_each(lambda thing: thing.leading_to(None) if is_abroad(thing.to) else thing)
+    clean = clean_arrangement(at_home, known.names, report)
     return drawing.tidied(clean, lambda to: SetId(to) if to in sets and to != room.id else None)
 
 

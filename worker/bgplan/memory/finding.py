@@ -1,6 +1,6 @@
 """Takes in the changes that the judge has found. Text that was read before can only add an end to a new change."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 from bgplan.memory.changes import Passage, passages_in
@@ -65,13 +65,14 @@ def _recognised(
         by_set.setdefault(other.set, []).append(other)
     same: list[ChangeId | None] = [None] * len(found)
     taken: set[ChangeId] = set()
-    for is_same in (
+    evidence: list[Callable[[Change, Change], bool]] = [
         lambda change, other: shares_quote(change, other) and name_of(change) == name_of(other),
         lambda change, other: (
             (other.id in reworded or change.scene == other.scene) and name_of(change) == name_of(other)
         ),
         lambda change, other: other.id not in reworded and shares_quote(change, other),
-    ):
+    ]
+    for is_same in evidence:
         for number, change in enumerate(found):
             free = (other for other in by_set.get(change.set, ()) if other.id not in taken)
             if same[number] is None and (match := next((other for other in free if is_same(change, other)), None)):

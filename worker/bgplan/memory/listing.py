@@ -117,7 +117,7 @@ def _as_people_left_it(change: Change, shots: Sequence[ShotId], settled: Settled
     if not moments or any(change.condition in (*moment.state.conditions, *moment.details) for moment in moments):
         return change
     own = next((c for c in moments[-1].state.conditions if c in settled.corrected.own_conditions.values()), None)
-    return own and replace(change, id=change_id(change.id, own.text), condition=own, large=True)
+    return replace(change, id=change_id(change.id, own.text), condition=own, large=True) if own else None
 
 
 def _displaced_by(

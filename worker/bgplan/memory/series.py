@@ -30,8 +30,8 @@ def out_of_date(before: Library, after: Library, episode_id: str) -> dict[str, s
         if (was := before.sets.get(name)) and now is not was and now.appearance != was.appearance
     }
     agreed = {name for name, was in before.sets.items() if was.is_as_released and not after.sets[name].is_as_released}
-    was, now = before.instalments.get(episode_id), after.instalments.get(episode_id)
-    if not (corrections or redesigned or agreed or _effect(was) != _effect(now)):
+    effects = [_effect(library.instalments.get(episode_id)) for library in (before, after)]
+    if not (corrections or redesigned or agreed or effects[0] != effects[1]):
         return {}
     corrected = corrected_library(after)
     corrected_sets = set(_reached(corrections, before, after, corrected))

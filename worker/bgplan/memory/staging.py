@@ -8,7 +8,7 @@ from bgplan.memory.cleaning import clean_condition, clean_name
 from bgplan.memory.doubts import reporting_to, with_doubts
 from bgplan.memory.recall import Known, Questions, with_main_sets
 from bgplan.memory.record import Facing, RememberedShot
-from bgplan.messages.arrangement import SPOTS, Arrangement
+from bgplan.messages.arrangement import Arrangement
 from bgplan.messages.plan import Notice
 from bgplan.planning.answers import Brief, Scenery
 from bgplan.planning.notices import notice
@@ -124,12 +124,7 @@ def _in_lasting_ids(scenery: Scenery, ids: Mapping[SetId, SetId], brief: Brief) 
     lasting = {**{name: name for name in brief.known.sets}, **ids} if scenery.stagings or scenery.changes else {}
 
     def leading(arrangement: Arrangement) -> Arrangement:
-        return arrangement.model_copy(
-            update={
-                spot: tuple(t.model_copy(update={"to": ids.get(SetId(t.to or ""), t.to)}) for t in arrangement.at(spot))
-                for spot in SPOTS
-            }
-        )
+        return arrangement.with_each(lambda thing: thing.leading_to(ids.get(SetId(thing.to or ""), thing.to)))
 
     return replace(
         scenery,

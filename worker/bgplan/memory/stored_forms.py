@@ -16,7 +16,7 @@ Sorted = Annotated[list[T], BeforeValidator(sorted)]
 
 
 def _as_pairs(value: Any) -> Iterable[Any]:
-    return list(value.items()) if isinstance(value, Mapping) else value  # type: ignore[no-any-return]
+    return list(value.items()) if isinstance(value, Mapping) else value
 
 
 class Form(BaseModel):

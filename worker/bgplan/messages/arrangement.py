@@ -1,6 +1,7 @@
 """What stands along each side of a set. Plans and corrections carry it, and the planner works on the same values."""
 
-from typing import Literal, get_args
+from collections.abc import Callable
+from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -42,6 +43,9 @@ class Thing(BaseModel):
     name: str = Field(description="In English common nouns.")
     to: str | None = Field(default=None, description="For a door, an opening or stairs: the set that it leads to.")
 
+    def leading_to(self, to: str | None) -> Self:
+        return self.model_copy(update={"to": to})
+
 
 class Arrangement(BaseModel):
     """`front` is the side that the master view faces. Each list runs left to right, as seen from inside."""
@@ -59,6 +63,10 @@ class Arrangement(BaseModel):
     def at(self, spot: Spot) -> tuple[Thing, ...]:
         things: tuple[Thing, ...] = getattr(self, spot)
         return things
+
+    def with_each(self, changed: Callable[[Thing], Thing | None]) -> Self:
+        """Each thing gives way to what `changed` makes of it, or goes if that is None."""
+        return self.model_copy(update={spot: tuple(filter(None, map(changed, self.at(spot)))) for spot in SPOTS})
 
     @property
     def things(self) -> list[Thing]:

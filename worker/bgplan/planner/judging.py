@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bgplan.concurrency import side_by_side
@@ -68,8 +68,7 @@ async def ask(
             views = await judge.shots([story.shots[name] for name in questions.to_view])
         finished("dependency")
 
-    work: list[Awaitable[None]] = [plan(), dependency()]
-    await side_by_side(work)
+    await side_by_side([plan(), dependency()])
 
     unconnected = {
         s.index: connections.failed[s.id]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from bgplan import drawing
-from bgplan.messages.arrangement import SPOTS, Arrangement, Side
+from bgplan.messages.arrangement import Arrangement, Side
 from bgplan.planning.decided import Decided
 from bgplan.planning.descriptions import background_description
 from bgplan.planning.groups import Group
@@ -112,12 +112,4 @@ def sketch_of(decided: Decided, name: SetId, side: Side) -> str | None:
 def _leading_to_survivors(decided: Decided, arrangement: Arrangement) -> Arrangement:
     if not any(thing.to in decided.survivors for thing in arrangement.things):
         return arrangement
-    return arrangement.model_copy(
-        update={
-            spot: tuple(
-                thing.model_copy(update={"to": decided.survivors.get(SetId(thing.to or ""), thing.to)})
-                for thing in arrangement.at(spot)
-            )
-            for spot in SPOTS
-        }
-    )
+    return arrangement.with_each(lambda thing: thing.leading_to(decided.survivors.get(SetId(thing.to or ""), thing.to)))

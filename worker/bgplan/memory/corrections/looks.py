@@ -187,11 +187,8 @@ class Arrange(AboutTarget):
 
     @classmethod
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
-        sent = given.arrangement or Arrangement()
-        things = {
-            spot: tuple(Thing(kind=thing.kind, name=thing.name.strip()) for thing in sent.at(spot)) for spot in SPOTS
-        }
-        return cls(origin=origin, target=Target(SetId(given.id or "")), furniture=sent.model_copy(update=things))
+        furniture = (given.arrangement or Arrangement()).with_each(lambda t: Thing(kind=t.kind, name=t.name.strip()))
+        return cls(origin=origin, target=Target(SetId(given.id or "")), furniture=furniture)
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         if (known := corrected.sets.get(self.target.set)) is None:
