@@ -37,9 +37,9 @@ def test_report_writes_one_page_to_a_file_or_to_stdout_in_utf8(bgplan, tmp_path)
     done = bgplan("report new.json new.plan -o plan.html --language ko")
 
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    assert "배경 한눈에 보기" in (tmp_path / "plan.html").read_text(encoding="utf-8")
+    assert "건물과 세트" in (tmp_path / "plan.html").read_text(encoding="utf-8")
     page = bgplan("report new.json new.plan --previous old.plan").stdout
-    assert "2 new images to render" in page
+    assert "2 new images to pay for" in page
     assert "문이 열린다." in page
 
 

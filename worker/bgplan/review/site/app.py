@@ -22,7 +22,7 @@ from bgplan.review.site.context import Declined, Site, declining
 from bgplan.review.site.guard import Guard
 
 _DRAIN_SECONDS = 10
-_ROUTES = [
+ROUTES = [
     Route("/healthz", reading.health),
     Route("/", reading.home),
     Route("/season", reading.season),
@@ -52,7 +52,7 @@ def review_app(site: Site, token: str) -> Starlette:
     # Failures are answered inside the guard, so that their pages have its headers too.
     failures = Middleware(ExceptionMiddleware, handlers={Exception: _failed})
     app = Starlette(
-        routes=_ROUTES,
+        routes=ROUTES,
         middleware=[Middleware(Guard, token=token), failures],
         exception_handlers={HTTPException: _failed},
     )
