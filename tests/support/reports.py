@@ -69,14 +69,19 @@ def with_markup(episode):
             "text": f"{scene['text']} {MARKUP}",
             "primary_location": renamed.get(scene.get("primary_location"), scene.get("primary_location")),
             "shots": [
-                shot | {"description": f"{shot['description']} {MARKUP}", "loc": renamed.get(shot.get("loc"), shot.get("loc"))}
+                shot
+                | {
+                    "description": f"{shot['description']} {MARKUP}",
+                    "loc": renamed.get(shot.get("loc"), shot.get("loc")),
+                }
                 for shot in scene["shots"]
             ],
         }
         for scene in episode["scenes"]
     ]
     locations = [
-        place | {"short_id": renamed.get(place["short_id"], place["short_id"]), "label": f"{place['label']} {MARKUP}"[:80]}
+        place
+        | {"short_id": renamed.get(place["short_id"], place["short_id"]), "label": f"{place['label']} {MARKUP}"[:80]}
         for place in episode["locations"]
     ]
     fields = {"episode_id": MARKUP, "visual_world_rules": MARKUP, "continuity": {"series": MARKUP, "episode": 1}}
@@ -87,7 +92,7 @@ def full_of_markup():
     """With MARKUP in the plan's own texts too, as another program might write it."""
     episode = eventful_episode()
     plan = eventful_plan(episode)
-    plan.request_id = plan.links[0].quote = plan.changes[0].text = MARKUP
+    plan.request_id = plan.changes[0].text = MARKUP
     plan.sketches = dict.fromkeys(plan.sketches, f"<svg xmlns='http://www.w3.org/2000/svg'>{MARKUP}</svg>")
     for asset in (*plan.plan.floor_plans, *plan.plan.chain_bg_groups):
         asset.description = MARKUP

@@ -45,7 +45,9 @@ def paid_for(*plans):
 
 def text_of(page, start="<main", end="</main>"):
     part = page[page.index(start) :]
-    part = re.sub("<(?:/t[hd]|/button|/d[td]|/?li|/?p|/?i|/q)\\b[^>]*>", " ", part[part.index(">") + 1 : part.index(end)])
+    part = re.sub(
+        "<(?:/t[hd]|/button|/d[td]|/?li|/?p|/?i|/q)\\b[^>]*>", " ", part[part.index(">") + 1 : part.index(end)]
+    )
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", part)).split())
 
 
@@ -59,7 +61,9 @@ class Reviewer:
         self.run, self.store, self._handler, self.images = runner.run, store, handler, images
         self.published, self._keys = [], count()
         site = Site(Records(store, images and open_image_store(str(images))), self._send, Price(Decimal("0.04"), "USD"))
-        self.client = httpx2.AsyncClient(transport=httpx2.ASGITransport(review_app(site, TOKEN)), base_url="http://site")
+        self.client = httpx2.AsyncClient(
+            transport=httpx2.ASGITransport(review_app(site, TOKEN)), base_url="http://site"
+        )
 
     async def _send(self, body):
         self.published += [handled.plan async for handled in handled_here(self._handler, body)]

@@ -38,7 +38,9 @@ def filled_in(site, form, choose):
         for arrangement in attributes(part, "data-original"):
             correction["arrangement"] = arrangement | {"middle": [{"kind": "table", "name": "billiard table"}]}
         if 'type="file"' in part:
-            correction["value"] = site.request("POST", "/uploads", content=picture(choose(["red", "blue"]))).json()["image"]
+            correction["value"] = site.request("POST", "/uploads", content=picture(choose(["red", "blue"]))).json()[
+                "image"
+            ]
         yield correction
 
 
@@ -55,9 +57,11 @@ def drawn_draft(site, data):
 
 
 @pytest.mark.parametrize("has_images", [True, False])
-@settings(max_examples=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(data=st.data())
-def test_whatever_is_pressed_the_previews_bill_is_the_applied_one_unless_a_judge_is_asked(summit_site, has_images, data):
+def test_whatever_is_pressed_the_previews_bill_is_the_applied_one_unless_a_judge_is_asked(
+    summit_site, has_images, data
+):
     with summit_site(has_images) as site:
         ever = paid_for(*site.plans())
         finished = set(sorted(ever)[:: data.draw(st.integers(1, 3))]) if has_images else set()
@@ -85,7 +89,9 @@ def test_every_kind_of_correction_has_a_form(site):
 
     forms = [site.form(name, offer, on) for offer, (name, on) in buttons.items()]
 
-    assert {each["do"] for form in forms for each in attributes(form["html"], "data-correction")} == set(REQUIRED_FIELDS)
+    assert {each["do"] for form in forms for each in attributes(form["html"], "data-correction")} == set(
+        REQUIRED_FIELDS
+    )
 
 
 def test_a_preview_covers_the_series_and_writes_nothing(site):

@@ -78,7 +78,9 @@ def test_another_site_may_link_to_a_page_but_not_post_a_form_and_a_proxy_may_end
 def test_every_answer_forbids_framing_caching_and_other_scripts(site, address):
     headers = site.request("GET", address).headers
 
-    assert re.match("default-src 'none'; .*script-src 'sha256-.*frame-ancestors 'none'", headers["content-security-policy"])
+    assert re.match(
+        "default-src 'none'; .*script-src 'sha256-.*frame-ancestors 'none'", headers["content-security-policy"]
+    )
     assert (headers["cache-control"], headers["x-content-type-options"]) == ("no-store", "nosniff")
 
 
@@ -120,7 +122,9 @@ def test_no_address_reaches_a_file_outside_the_image_store(site, name):
     assert site.request("GET", f"/images/{name.format(folder=folder)}.png").status_code == 404
 
 
-@pytest.mark.parametrize(("body", "status"), [(b"{", 400), (b"[" * 100_000, 400), (b" " * 4_000_000, 413)], ids=["cut", "deep", "long"])
+@pytest.mark.parametrize(
+    ("body", "status"), [(b"{", 400), (b"[" * 100_000, 400), (b" " * 4_000_000, 413)], ids=["cut", "deep", "long"]
+)
 def test_a_draft_that_cannot_be_read_is_declined(site, body, status):
     reply = site.request("POST", "/preview", content=body, headers={"Content-Type": "application/json"})
 

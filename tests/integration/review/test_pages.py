@@ -49,9 +49,11 @@ def test_the_season_has_its_sets_by_episode_its_lasting_changes_and_its_bill(sit
     page = site.page("/season", series="summit")
 
     assert f"{left} images still to pay for {left * 0.04:.2f} USD" in section(page, "bill")
-    assert re.search(r"Summit Station 4 sets .* Tea room .* Episode 2 Day · burnt .* Parcels office", section(page, "sets"), re.I)
+    assert re.search(
+        r"Summit Station 4 sets .* Tea room .* Episode 2 Day · burnt .* Parcels office", section(page, "sets"), re.I
+    )
     assert f"“{plans[0].changes[0].quote}”" in section(page, "changes")
-    assert re.search(rf"Episode 1 summit-e1 19 – 0 0.00 USD", section(page, "episodes"))
+    assert re.search(r"Episode 1 summit-e1 19 – 0 0.00 USD", section(page, "episodes"))
 
 
 def test_without_an_image_store_the_season_counts_each_image_once_and_nothing_can_be_uploaded(summit_site):
@@ -70,7 +72,9 @@ def test_a_long_season_shows_six_episodes_at_a_time_and_each_season_has_its_page
         site.submit(summit(3) | {"episode_id": f"s{season}e{number}", "continuity": place})
 
     def columns(**query):
-        return re.findall(r"Episode (\d)", text_of(site.page("/season", series="summit", **query), "<thead", "</thead>"))
+        return re.findall(
+            r"Episode (\d)", text_of(site.page("/season", series="summit", **query), "<thead", "</thead>")
+        )
 
     assert [columns(), columns(start=8), columns(season=2)] == [list("123456"), ["7", "8"], ["1"]]
 
@@ -154,7 +158,13 @@ def test_any_id_has_its_pages_in_either_store(store_url, name):
 
 @pytest.mark.parametrize(
     "address",
-    ["/episode", "/episode?id=x", "/season?series=x", "/season?series=summit&season=x", "/set?series=series:summit&id=x"],
+    [
+        "/episode",
+        "/episode?id=x",
+        "/season?series=x",
+        "/season?series=summit&season=x",
+        "/set?series=series:summit&id=x",
+    ],
 )
 def test_what_does_not_exist_is_not_found(site, address):
     reply = site.request("GET", address)

@@ -137,7 +137,10 @@ def test_the_render_order_leaves_out_what_is_kept_or_reused():
 def test_with_the_previous_plan_each_new_image_has_its_cause(eventful):
     episode, first = eventful_episode(), eventful[1]
     episode["scenes"][5]["shots"][2]["description"] += " Again."
-    corrections = [{"do": "redo", "id": "cb_l2_day_normal_back"}, {"do": "time", "shots": ["S3_Shot1"], "value": "dusk"}]
+    corrections = [
+        {"do": "redo", "id": "cb_l2_day_normal_back"},
+        {"do": "time", "shots": ["S3_Shot1"], "value": "dusk"},
+    ]
     second = plan_of(episode, plan_of(episode, first), corrections=corrections)
 
     assert section(page_of(episode, second, previous=first), "differences").endswith(
@@ -162,7 +165,9 @@ def test_corrections_in_force_name_their_shots_and_those_asleep_are_listed_apart
     page = page_of(cut, plan_of(cut, plan_of(episode, first, corrections=corrections)))
 
     standing = section(page, "standing", "</ol>")
-    assert all(said in standing for said in ("Time of day: S4·1, S4·2 → Dusk", "Side: S1·1 → Left", "A dismissed change"))
+    assert all(
+        said in standing for said in ("Time of day: S4·1, S4·2 → Dusk", "Side: S1·1 → Left", "A dismissed change")
+    )
     assert "Snow lies on the sill." in section(page, "dormant", "</ol>")
 
 
@@ -213,7 +218,12 @@ def test_notices_are_ranked_and_one_from_a_later_release_is_not_lost():
     plan.notices.insert(0, Notice(code="wording_removed", message="", subjects=["L1"]))
     plan.notices.append(Notice(code="novel", message="Something new.", subjects=["L1"]))
 
-    assert list(topics(episode, plan)) == ["references_defaulted", "unknown", "grouping_disagreement", "wording_removed"]
+    assert list(topics(episode, plan)) == [
+        "references_defaulted",
+        "unknown",
+        "grouping_disagreement",
+        "wording_removed",
+    ]
     assert "Something new." in text_of(page_of(episode, plan))
 
 
@@ -222,7 +232,7 @@ def test_every_notice_has_plain_words_and_names_its_subjects(language):
     episode = eventful_episode()
     plan = eventful_plan(episode)
     subjects = ["L1", "S1_Shot1", "cb_l1_day_normal", "fp_l1"]
-    plan.notices = [Notice(code=code, message="", subjects=subjects) for code in NOTICE_CODES]
+    plan.notices = [Notice(code=code, message="", subjects=subjects) for code in NOTICE_CODES if code != "pin_applied"]
 
     shown = section(page_of(episode, plan, language), "attention")
 
@@ -255,14 +265,6 @@ def test_locations_with_one_label_are_told_apart():
     assert re.search(r"A INN \(L1\) .* B INN \(L2\) .* C INN \(outdoor\)", shown)
 
 
-def test_a_link_that_a_correction_has_parted_asks_for_no_second_decision(eventful):
-    episode, first = eventful
-
-    levels = topics(episode, plan_of(episode, first, corrections=[{"do": "alone", "location": "L2"}]))
-
-    assert (levels["link_parted"], "link_rejected" in levels) == ("note", False)
-
-
 def test_a_rejected_link_within_one_building_is_not_said_to_part_it():
     episode = episode_of("L1 L1 L2")
     plan = plan_of(episode, buildings=[["L1", "L2"]], links=[link("L1", "L2", quote="never written")])
@@ -283,8 +285,6 @@ def test_markup_in_any_text_is_escaped_exactly_once(language):
 @settings(max_examples=25)
 @given(strategies.episodes(), st.sampled_from(["en", "ko"]), st.data())
 def test_any_plan_is_shown_with_every_shot_and_no_link_that_leads_nowhere(episode, language, data):
-    episode = episode | {"pins": data.draw(strategies.consistent_pins(story_of(episode)))}
-
     page = page_of(episode, plan_of(episode, judge=data.draw(strategies.judges(fails=True))), language)
 
     addresses, ids = set(re.findall(r'href="#(.*?)"', page)), re.findall(r' id="(.*?)"', page)

@@ -36,7 +36,6 @@ TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "key_ignored": ("decide", ()),
     "state_guessed": ("decide", _STATE),
     "not_english": ("decide", ("describe",)),
-    "link_parted": ("note", ("together",)),  # a link_rejected that a person has brought about
     "scene_without_text": ("note", _STATE),
     "reference_weakened": ("note", ("reference",)),
     "reference_retargeted": ("note", ("reference",)),
@@ -81,20 +80,10 @@ def topics_of(outline: Outline) -> list[Topic]:
             for source in (source for name in notice.subjects for source in _foreign_sources(outline, name)):
                 foreign.setdefault(source, notice.model_copy(update={"subjects": [source]}))
         elif notice.code not in _LISTED_ELSEWHERE:
-            code = _topic(outline, notice)
+            code = notice.code if notice.code in TOPICS else "unknown"
             cases[code].append(_case(outline, code, notice))
     cases["not_english"] = [_case(outline, notice.code, notice) for notice in foreign.values()]
     return [Topic(code, level, cases[code]) for code, (level, _) in TOPICS.items() if cases[code]]
-
-
-def _topic(outline: Outline, notice: Notice) -> str:
-    if notice.code == "link_rejected":
-        ends, corrections = set(notice.subjects), outline.plan.corrections
-        parted = (standing.locations for standing in corrections if standing.do == "apart")
-        alone = (location for standing in corrections if standing.do == "alone" for location in standing.locations)
-        if any(map(ends.issubset, [*outline.story.episode.pins.apart, *parted])) or not ends.isdisjoint(alone):
-            return "link_parted"
-    return notice.code if notice.code in TOPICS else "unknown"
 
 
 def _foreign_sources(outline: Outline, name: str) -> list[str]:

@@ -7,8 +7,9 @@ from bgplan.messages.arrangement import PASSAGES
 from bgplan.messages.corrections import Correction, StandingCorrection
 from bgplan.messages.episode import Pins
 from bgplan.review.language import Words
-from bgplan.review.naming import shot_name
+from bgplan.review.naming import set_titles, shot_name
 from bgplan.review.outline import Outline
+from bgplan.story.ids import SetId
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +47,16 @@ def sentence_of(correction: StandingCorrection, outline: Outline, words: Words) 
         return Sentence(words.plain("said.withdraw", what=what), ended.quote if ended else "")
     key = _wording(correction, outline)
     places = [outline.labels.get(location, location) for location in correction.locations]
-    missing = words.plain("said.missing")
+    missing, target = words.plain("said.missing"), correction.target or ""
+    # Once two sets are matched, the episode has one name for both.
+    matched = (known for name, known in outline.library.sets.items() if name in (target, value))
+    first_titles = set_titles(matched, words) if do == "known_set" else {}
     text = words.plain(
         f"said.{key}" if f"said.{key}" in words.texts else "said.unknown",
         places=words.few(places) or missing,
         shots=words.few([shot_name(shot) for shot in correction.shots], 5) or missing,
-        name=subject_name(correction.target or "", outline, words),
-        known=subject_name(str(value), outline, words),
+        name=first_titles.get(SetId(target)) or subject_name(target, outline, words),
+        known=first_titles.get(SetId(str(value)), missing),
         time=words.texts.get(f"time.{value}"),
         side=words.texts.get(f"side.{value or 'open'}"),
         source=shot_name(correction.source or ""),
