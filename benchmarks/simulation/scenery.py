@@ -111,7 +111,7 @@ class Scenery:
     def _named(self, at: int, shows: str) -> Json:
         name = Filler(shows[:OPENING]).phrase(Length.CONDITION_NAME).replace(" ", "_")
         text = Filler(shows, self._take).sentence(Length.CONDITION)
-        return {"set": at, "name": name, "korean": _KOREAN_NAME, "text": text}
+        return {"set": at, "name": name, "korean": _KOREAN_NAME, "text": text, "large": True}
 
     def _condition(self, at: int, shows: str) -> Json:
         condition = self._named(at, shows)

@@ -87,7 +87,7 @@ def scenery(material, state_of=as_scripted, side_of=lambda shot, scene: "open", 
         "rooms": [room(place["n"]) for place in material.get("rooms", [])],
         "changes": [],
         "conditions": [
-            {"set": at, "name": name, "korean": "변화", "text": f"The air is {name.replace('_', ' ')}."}
+            {"set": at, "name": name, "korean": "변화", "text": f"The air is {name.replace('_', ' ')}.", "large": True}
             for at, name in conditions
         ],
         "states": [

@@ -102,6 +102,7 @@ class Told:
     arrangement: Arrangement | None = None  # of every set that is to be arranged
     sides: dict = field(default_factory=dict)  # by shot
     passing: dict = field(default_factory=dict)  # a condition's name, by shot or by scene as in "S2"
+    slight: list = ()  # those of these conditions that the shots' words carry
     times: dict = field(default_factory=dict)  # by scene; else its heading's
     elsewhere: dict = field(default_factory=dict)  # by shot: another location, or the name of a set that has none
     views: dict = field(default_factory=dict)  # by shot
@@ -162,7 +163,7 @@ class _ToldJudge:
                 time,
                 told.sides.get(shot.id),
                 f"Light of the {time}.",
-                passing and Condition(f"The bench is {passing}.", passing, "변화"),
+                passing and Condition(f"The bench is {passing}.", passing, "변화", is_slight=passing in told.slight),
                 shows=() if shot.scene.cutaway else None,
             )
         shown = {staging.set for staging in stagings.values()}

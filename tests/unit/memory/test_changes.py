@@ -79,6 +79,13 @@ def test_a_flashback_neither_shows_a_change_nor_is_built_on_a_shot_that_does(sen
     assert references_in(plan)["S2_Shot1"] is None
 
 
+def test_a_slight_passing_condition_costs_no_background_and_no_other_shot_copies_it():
+    plan = plan_of(episode_of("L1 L1", "L1"), passing={"S1": "new"}, slight=["new"])
+
+    assert (len(plan.plan.chain_bg_groups), sorted(showing(plan, "bench is new"))) == (1, ["S1_Shot1", "S1_Shot2"])
+    assert references_in(plan)["S2_Shot1"] is None
+
+
 def test_a_brawl_keeps_the_bounds_and_its_last_shot_shows_every_change(monkeypatch):
     events = {f"Jar {n} breaks.": (f"jar_{n}", False, f"Broken jar number {n}x") for n in range(20)}
     monkeypatch.setattr(plans, "_EVENTS", events)

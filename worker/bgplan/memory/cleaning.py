@@ -41,7 +41,8 @@ def clean_condition(condition: Condition, names: Names, report: Report) -> Condi
     if not text and (name == NORMAL or name.startswith("changed_")):
         return None
     korean = scrub(one_line(condition.korean), "note", names) if is_korean(condition.korean) else ""
-    return Condition(text or f"Its condition: {name.replace('_', ' ')}.", "changed" if name == NORMAL else name, korean)
+    text = text or f"Its condition: {name.replace('_', ' ')}."
+    return replace(condition, text=text, name="changed" if name == NORMAL else name, korean=korean)
 
 
 def clean_arrangement(arrangement: Arrangement, names: Names, report: Report) -> Arrangement:

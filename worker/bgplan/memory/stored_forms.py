@@ -46,6 +46,7 @@ class Condition(Form):
     text: str
     name: str = ""
     korean: str = ""
+    is_slight: bool = False
 
 
 class State(Form):

@@ -98,8 +98,10 @@ def conditions_and_details(
     large = [condition for condition, is_large in told if is_large]
     small = list(dict.fromkeys(condition for condition, is_large in told if not is_large and condition not in large))
     taken_over = max(0, len(small) - 1) // MOST_DETAILS * MOST_DETAILS
-    conditions = dict.fromkeys([*large, *small[:taken_over], *filter(None, [passing])])
-    return tuple(conditions), tuple(small[taken_over:])
+    conditions, details = [*large, *small[:taken_over]], small[taken_over:]
+    if passing:
+        (details if passing.is_slight else conditions).append(passing)
+    return tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(details))
 
 
 def _seen(changes: Iterable[Change]) -> list[tuple[ChangeId, Condition | None]]:

@@ -17,6 +17,8 @@ class Condition:
     text: str  # English, for the image model
     name: str = field(default="", compare=False)  # snake_case, for ids
     korean: str = field(default="", compare=False)  # its name, for the art department
+    # For a passing one: it touches so little of the set that the shots' words carry it, as they do a small change.
+    is_slight: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,7 @@ SCHEMA = record(
         lasting=BOOLEAN,
         ends=list_of(_NAME, 8),
     ),
-    conditions=records(24, set=INTEGER, name=_NAME, korean=_KOREAN, text=_TEXT),
+    conditions=records(24, set=INTEGER, name=_NAME, korean=_KOREAN, text=_TEXT, large=BOOLEAN),
     states=records(60, n=INTEGER, set=INTEGER, time=one_of_words(get_args(Time)), condition=_NAME, light=text(80)),
     shots=records(MOST_SHOTS, n=INTEGER, state=INTEGER, side=one_of_words([*SIDES, "open"])),
     backdrops=records(MOST_SHOTS, shot=INTEGER, thing=text(LONGEST_THING_NAME)),
@@ -76,6 +76,7 @@ class ConditionEntry(BaseModel):
     name: str
     korean: str = ""
     text: str
+    large: bool = True
 
 
 class ChangeEntry(ConditionEntry):

@@ -121,7 +121,8 @@ class States(Question[Task]):
             if entry.set in sets and entry.text and name != NORMAL:
                 home = sets[entry.set]
                 if name not in self.findings.conditions_of(home, self._sites):
-                    self.findings.conditions.setdefault(home, {})[name] = Condition(entry.text, name, entry.korean)
+                    told = Condition(entry.text, name, entry.korean, is_slight=not entry.large)
+                    self.findings.conditions.setdefault(home, {})[name] = told
 
     def _read_shots(self, material: Material, sets: Sets, answer: Answer, complaints: Complaints[Task]) -> None:
         findings = self.findings
