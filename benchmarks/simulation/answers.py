@@ -12,11 +12,11 @@ from benchmarks.simulation.lots import Json, drawn, happens, lot
 from benchmarks.simulation.scenery import Scenery
 
 # Shares in the answers that gave filler.py its lengths.
-_LINKS_PER_LOCATION, _NAMES_PER_LOCATION = 0.23, 1.8
-_SIZES = {"wide": 223, "medium": 291, "close": 108}
-_OBJECTS = {0: 80, 1: 255, 2: 287}
-_WITH_PEOPLE = 0.89  # of shots
-_ZOOMS = 0.067  # of shots that have one before them in their scene
+_LINKS_PER_LOCATION, _NAMES_PER_LOCATION = 26 / 86, 143 / 86
+_SIZES = {"wide": 141, "medium": 194, "close": 59}
+_OBJECTS = {0: 62, 1: 136, 2: 196}
+_WITH_PEOPLE = 341 / 394  # of shots
+_ZOOMS = 5 / 240  # of shots that have one before them in their scene
 
 _OUTDOOR = re.compile(
     r"yard|street|road|highway|\blot\b|field|roof|beach|ground|site|마당|골목|거리|옥상|도로|앞", re.I
@@ -24,7 +24,7 @@ _OUTDOOR = re.compile(
 
 
 def answer(question: str, material: Json, take: int) -> Json:
-    return _ANSWERERS["rewrites" if "rewrites" in material else question](material, take)
+    return _ANSWERERS[question](material, take)
 
 
 def _words(entry: Json) -> tuple[str, ...]:
@@ -80,11 +80,6 @@ def _connections(material: Json, take: int) -> Json:
     }
 
 
-def _rewrites(material: Json, take: int) -> Json:
-    texts = {entry["n"]: entry["text"] for entry in material["rewrites"]}
-    return {"rewrites": [{"n": n, "text": Filler(text, take).sentence(len(text))} for n, text in texts.items()]}
-
-
 def _shots(material: Json, take: int) -> Json:
     views = []
     for scene in material["scenes"]:
@@ -108,6 +103,5 @@ _ANSWERERS: dict[str, Callable[[Json, int], Json]] = {
     "sets": _sets,
     "connections": _connections,
     "states": lambda material, take: Scenery(material, take).answer(),
-    "rewrites": _rewrites,
     "shots": _shots,
 }

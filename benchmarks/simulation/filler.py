@@ -9,18 +9,18 @@ _MEAN_PHRASE = 10
 
 
 class Length(IntEnum):
-    """In UTF-8 bytes: means over a capable model's 108 answers to our prompts, for twelve episodes."""
+    """In UTF-8 bytes: means over a capable model's 45 answers to our prompts, for four episodes."""
 
-    SET_NAME = 15
+    SET_NAME = 20
     QUOTE = 51
-    BUILDING_LOOK = 70
-    SET_LOOK = 95
-    CONDITION_NAME = 12
-    CONDITION = 90
-    LIGHT = 30
-    PEOPLE = 22
-    OBJECT = 10
-    THING = 13
+    BUILDING_LOOK = 72
+    SET_LOOK = 86
+    CONDITION_NAME = 18
+    CONDITION = 84
+    LIGHT = 28
+    PEOPLE = 27
+    OBJECT = 9
+    THING = 18
 
 
 class Filler:
@@ -35,8 +35,8 @@ class Filler:
             words.insert(0, self._chance.choice(_QUALITIES))
         return " ".join(words)
 
-    def sentence(self, length: int, opening: str = "A") -> str:
-        text = f"{opening} {self.phrase(_MEAN_PHRASE)}"
+    def sentence(self, length: int) -> str:
+        text = f"A {self.phrase(_MEAN_PHRASE)}"
         while (missing := length - len(text) - 3) > 1:
             text += f", {self.phrase(min(missing, _MEAN_PHRASE))}"
         return f"{text}."

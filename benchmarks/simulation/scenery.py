@@ -5,14 +5,17 @@ from benchmarks.simulation.lots import OPENING, Json, drawn, happens, lot
 from bgplan.messages.arrangement import SPOTS
 
 # Shares and counts in the answers that gave filler.py its lengths.
-_IN_AN_UNLISTED_SET, _STARTS_A_CONDITION, _MAKES_A_CHANGE = 0.013, 0.025, 0.03  # of shots
-_LARGE, _LASTING = 0.4, 0.5  # of changes
-_BADLY_WORDED, _WITHOUT_SIDES = 0.024, 0.1  # of sets
-_SIDES = {"front": 40, "right": 10, "back": 20, "left": 10, "open": 20}
-_THINGS_IN_A_LIST = {0: 5, 1: 35, 2: 45, 3: 15}
-_SIZES = {"tiny": 1, "small": 3, "medium": 4, "large": 2, "corridor": 1}
-_KINDS = {"door": 20, "window": 12, "low": 15, "tall": 10, "shelf": 10, "table": 12, "seat": 10, "hung": 11}
-_KOREAN_NAME = "무너진 벽"
+_IN_AN_UNLISTED_SET, _STARTS_A_CONDITION, _MAKES_A_CHANGE = 4 / 394, 14 / 394, 18 / 394  # of shots
+_LARGE, _LASTING = 4 / 18, 12 / 18  # of changes
+_WITHOUT_SIDES = 8 / 61  # of the sets to arrange
+_SIDES = {"front": 174, "right": 48, "back": 39, "left": 33, "open": 7}
+_THINGS_IN_A_LIST = {0: 27, 1: 86, 2: 107, 3: 30, 4: 14, 6: 1}
+_SIZES = {"tiny": 2, "small": 15, "medium": 19, "large": 11, "huge": 2, "corridor": 4}
+_KINDS = {
+    "door": 86, "opening": 23, "window": 37, "high_window": 2, "stairs": 8, "low": 58, "tall": 43, "shelf": 16,
+    "table": 30, "seat": 19, "bed": 7, "round": 10, "hung": 45, "above": 7, "plant": 19, "fence": 16, "view": 26,
+}  # fmt: skip
+_KOREAN_NAME = "무너진 나무 선반"
 
 
 def subject_of(entry: Json) -> str:
@@ -54,9 +57,7 @@ class Scenery:
         }
 
     def _look(self, entry: Json) -> str:
-        subject = subject_of(entry)
-        opening = "A sleeping man by a" if happens("flaw", subject, _BADLY_WORDED) else "A"
-        return Filler(subject, self._take).sentence(Length.SET_LOOK, opening)
+        return Filler(subject_of(entry), self._take).sentence(Length.SET_LOOK)
 
     def _room(self, n: int) -> Json:
         """Its first door leads to another set of the building, if there is one."""

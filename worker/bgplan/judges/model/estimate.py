@@ -14,8 +14,8 @@ from bgplan.planning.answers import STAGE_OF, KnownSets, Place, QuestionName
 from bgplan.settings import Settings
 from bgplan.story.index import Story
 
-# Means over a capable model's answers to twelve episodes.
-_FOR_A_LOCATION, _FOR_A_CONNECTED_LOCATION, _FOR_A_SHOT = 20, 14, 28
+# Means over a capable model's answers to four episodes.
+_FOR_A_LOCATION, _FOR_A_CONNECTED_LOCATION, _FOR_A_SHOT = 21, 16, 28
 
 
 @dataclass(frozen=True, slots=True)
