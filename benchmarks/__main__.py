@@ -12,7 +12,7 @@ import typer
 
 from benchmarks.bench import Bench, Row
 from benchmarks.episodes import resized, shot_count
-from benchmarks.sections import baseline, drawing, revisions, scaling, series, workers
+from benchmarks.sections import baseline, drawing, review, revisions, scaling, series, workers
 from benchmarks.simulation.endpoint import LATENCY, simulated_endpoint
 from bgplan.commands.files import episode_from
 from bgplan.failures import EpisodeFailed
@@ -31,6 +31,7 @@ _SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "carry-over": revisions.image_rows,
     "series": series.rows,
     "replanning": series.replanning_rows,
+    "review": review.rows,
 }
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "episodes" / "english.json"
 _TARGET_SHOTS = 250

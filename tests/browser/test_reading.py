@@ -10,7 +10,8 @@ from tests.support.review import summit
 
 _CUT_OR_OUTSIDE = """() => [...document.querySelectorAll("main :is(h1, h2, h3, h4, .caption, button), dialog[open] *")]
     .filter((part) => part.checkVisibility() && !part.closest("svg, select"))
-    .filter((part) => part.getBoundingClientRect().right > innerWidth + 1 || part.matches("h3, h4") && part.scrollWidth > part.clientWidth + 1)
+    .filter((part) => part.getBoundingClientRect().right > innerWidth + 1
+        || part.matches("h3, h4") && part.scrollWidth > part.clientWidth + 1)
     .map((part) => part.outerHTML.slice(0, 80))"""
 
 

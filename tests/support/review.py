@@ -1,4 +1,4 @@
-"""The review site in this process, over a real store and with no broker, and a reader who uses it as its script does."""
+"""The review site in this process, with no broker, and a reader who uses it as its script does."""
 
 import asyncio
 import html

@@ -75,7 +75,7 @@ def room_name(title: str, shared: str) -> str:
     if not (shared and title.lower().startswith(shared.lower())) or rest[:1] not in _SEPARATORS or rest[:2] == " (":
         return title
     name = rest.lstrip(_SEPARATORS) or title
-    return name[:1].upper() + name[1:]
+    return name.capitalize() if name.isupper() and not shared.isupper() else name[:1].upper() + name[1:]
 
 
 def state_name(time: Time, conditions: Iterable[Condition], words: Words) -> str:
