@@ -24,7 +24,7 @@ _TARGET = 0.9
 _COPIED = ("worker", "tests", "contracts", "prompts", "examples")
 # The rest of the suite could only kill more.
 _TESTS = ("unit/memory/test_*.py", "unit/planning/test_*.py", "integration/test_stored_formats.py")
-_RANKS = {"test_season.py": -1, "test_properties.py": 1}  # the one that kills most, and the slowest
+_RANKS = {"test_properties.py": 1, "test_productions.py": 2}  # the slowest go last
 _SECONDS_A_TEST = 120
 
 
