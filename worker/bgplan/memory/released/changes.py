@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bgplan.memory.keys import PlaceKey, ShotKey
+from bgplan.memory.keys import PlaceKey
 from bgplan.memory.library import NO_PLAN, Instalment, StoryOrder, unnamed_episode
 from bgplan.memory.record import RememberedChange
 from bgplan.memory.released import forms
+from bgplan.memory.released.published import shot_key
 from bgplan.memory.released.release import Release, name_of_new_state
 from bgplan.memory.released.structure import Structure, main_set
 from bgplan.memory.timeline import MOST_DETAILS
@@ -80,7 +81,7 @@ def _lasting(
                 lasting=True,
                 large=True,
                 ends=() if had == forms.NORMAL else (lasting_id(name, had),),
-                unquoted=tuple(map(ShotKey, showing)),
+                unquoted=tuple(map(shot_key, showing)),
             )
         had = left
 
@@ -108,7 +109,7 @@ def _small(name: SetId, shots: Sequence[ShotId], release: Release, structure: St
             Condition(text, "changed"),
             lasting=False,
             large=False,
-            unquoted=(ShotKey(shot),),
+            unquoted=(shot_key(shot),),
         )
         for text, shot in list(first_with.items())[-MOST_DETAILS:]
     ]

@@ -1,4 +1,4 @@
-"""A released plan's standing corrections, under their own ids. Its ids of locations and shots serve as their keys."""
+"""A released plan's standing corrections, under their own ids."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,8 +11,9 @@ from bgplan.memory.corrections.looks import Describe, Target
 from bgplan.memory.corrections.rejections import RedoAsset, RedoShot
 from bgplan.memory.corrections.shots import NewState, SameState, SetReference, SetTime
 from bgplan.memory.corrections.structure import Parting, Spot
-from bgplan.memory.keys import PlaceKey, ShotKey
+from bgplan.memory.keys import PlaceKey
 from bgplan.memory.released import forms
+from bgplan.memory.released.published import shot_key
 from bgplan.memory.released.release import Release
 from bgplan.memory.released.structure import Step, Structure, main_set
 from bgplan.messages.documents import Time
@@ -50,7 +51,7 @@ def _in_order_of_effect(corrections: list[forms.Decision]) -> list[forms.Decisio
 
 
 def _of_shots(found: forms.Decision, origin: Origin) -> Correction:
-    shots = tuple(map(ShotKey, found.shots))
+    shots = tuple(map(shot_key, found.shots))
     match found.do:
         case "time":
             return SetTime(origin=origin, shots=shots, value=cast(Time, found.value))
@@ -59,7 +60,7 @@ def _of_shots(found: forms.Decision, origin: Origin) -> Correction:
         case "new_state":
             return NewState(origin=origin, shots=shots, text=found.text)
         case "reference":
-            source = ShotKey(found.source) if found.source else None
+            source = shot_key(found.source) if found.source else None
             return SetReference(origin=origin, shots=shots, source=source, usage=found.usage)
     return RedoShot(origin=origin, shot=shots[0], rejected=tuple(found.rejected))
 

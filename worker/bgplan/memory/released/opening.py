@@ -7,6 +7,7 @@ from dataclasses import replace
 from bgplan.failures import EpisodeFailed
 from bgplan.memory.correcting import Settled, correct
 from bgplan.memory.corrections.base import Layer
+from bgplan.memory.doubts import with_doubts
 from bgplan.memory.keeping import library_after, memory_after
 from bgplan.memory.library import Library
 from bgplan.memory.moments import judged_set_of
@@ -85,7 +86,7 @@ def _known(release: Release, structure: Structure) -> Known:
         considered=frozenset(change.id for change in _inherited_changes(library)),
         corrections=tuple(correction for correction in corrections if not correction.sets),
     )
-    return Known(release.story, library, memory)
+    return with_doubts(Known(release.story, library, memory), release.judged.notices.found)
 
 
 def _gives_the_published_sets(known: Known, release: Release) -> bool:

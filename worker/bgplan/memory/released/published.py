@@ -2,6 +2,7 @@
 
 import re
 
+from bgplan.memory.keys import ShotKey
 from bgplan.memory.reviewing import outline_of
 from bgplan.messages.documents import LocationRef
 from bgplan.messages.episode import Pins, shot_id
@@ -16,6 +17,11 @@ _PIN_NOTICES = {
     "A pin gives these shots one background: that of the earliest.": "same_state",
 }
 _REFERENCE_NOTICE = re.compile(r"A pin sets this shot's reference to (\w+)\.")
+
+
+def shot_key(shot: ShotId) -> ShotKey:
+    """A location's id serves as its key, and may read like a shot's."""
+    return ShotKey(f"shot {shot}")
 
 
 def shot_jobs(plan: Plan) -> dict[ShotId, ShotJob]:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import get_args
 
 from bgplan.hashing import digest
-from bgplan.memory.keys import PassageKey, PlaceKey, ShotKey, description_hash, told_apart, words_hash
+from bgplan.memory.keys import PassageKey, PlaceKey, description_hash, told_apart, words_hash
 from bgplan.memory.library import PlanOrder, series_key
 from bgplan.memory.record import Memory, RememberedPlace, RememberedShot
 from bgplan.memory.released import forms
+from bgplan.memory.released.published import shot_key
 from bgplan.memory.released.release import Release
 from bgplan.memory.released.structure import Structure, main_set
 from bgplan.memory.revising import EXCERPT_LENGTH, UNKNOWN_SCENE
@@ -19,7 +20,7 @@ from bgplan.story.states import Staging, View
 
 
 def memory_of_text(release: Release, structure: Structure) -> Memory:
-    """The plan's ids serve as keys. The release hashed scenes with those ids, so its hashes are the scenes' keys."""
+    """Locations' ids serve as their keys. The release hashed scenes with those, so its hashes are the scenes' keys."""
     plan, judged = release.plan, release.judged
     read, ids = told_apart(release.record.scenes_read), plan.provenance.input_hashes.scenes
     # It has no hash of a scene that the judge failed on, and doesn't say which one that was.
@@ -39,7 +40,6 @@ def memory_of_text(release: Release, structure: Structure) -> Memory:
         read_for_changes=frozenset(passages),
         links=tuple(ClaimedLink(**link.model_dump()) for link in judged.links),
         names=tuple(judged.names),
-        doubts=tuple(judged.notices.found),
         displaced={found.id: tuple(found.displaced) for found in release.record.corrections},
     )
 
@@ -67,7 +67,7 @@ def _shots(release: Release, structure: Structure, scenes: dict[str, PassageKey]
         state, view = release.judged.states[name], release.judged.views.get(name, forms.View())
         judged_set = structure.before[job.location_id][state.set]
         shots[name] = RememberedShot(
-            ShotKey(name),
+            shot_key(name),
             description_hash(job.description),
             job.description[:EXCERPT_LENGTH],
             scenes[release.story.shots[name].scene.id],
@@ -75,7 +75,7 @@ def _shots(release: Release, structure: Structure, scenes: dict[str, PassageKey]
             _heading_time(job, release) or state.time,
             Staging(judged_set, state.time),
             is_in_main_set=judged_set == main_set(structure.before, job.location_id),
-            view=View(view.size, view.people, tuple(view.objects), view.zoom_of),
+            view=View(view.size, view.people, tuple(view.objects), view.zoom_of and shot_key(view.zoom_of)),
         )
     return shots
 
