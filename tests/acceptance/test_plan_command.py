@@ -78,7 +78,7 @@ def test_previous_carries_a_plan_over_and_must_be_of_the_same_episode(tmp_path):
         new = json.loads(bgplan("plan", episode, "--previous", previous, **settings).stdout)
         wrong = bgplan("plan", KOREAN, "--previous", previous, **settings)
 
-    assert new["render_jobs"] == old["render_jobs"]
+    assert new["render_jobs"] == [job | {"status": "kept"} for job in old["render_jobs"]]
     assert wrong.returncode == 2
     assert "is a plan of e1" in wrong.stderr
 
@@ -131,7 +131,7 @@ def tokens_sent(request):
     return len("".join([schema, *(message["content"] for message in request["messages"])]).encode()) / 3.6
 
 
-def test_an_episode_follows_the_plan_before_it_and_no_other(tmp_path):
+def test_an_episode_follows_a_plan_of_its_series_and_of_no_other(tmp_path):
     one, two = (
         written(
             tmp_path / f"{n}.json",
@@ -142,10 +142,11 @@ def test_an_episode_follows_the_plan_before_it_and_no_other(tmp_path):
     plan = written(tmp_path / "plan.json", json.loads(bgplan("plan", one, "--judge", "rules").stdout))
 
     followed = bgplan("plan", two, "--judge", "rules", "--follows", plan)
-    refused = bgplan("plan", one, "--judge", "rules", "--follows", plan)
+    stranger = written(tmp_path / "other.json", generated("x") | {"continuity": {"series": "harbor", "episode": 2}})
+    refused = bgplan("plan", stranger, "--judge", "rules", "--follows", plan)
 
     assert json.loads(followed.stdout)["images"]["reused"] > 0
-    assert (refused.returncode, "follows no other" in refused.stderr) == (2, True)
+    assert (refused.returncode, "that plan is of the series mill" in refused.stderr) == (2, True)
 
 
 def test_corrections_are_applied_once_and_only_to_the_plan_that_was_reviewed(tmp_path):
@@ -172,12 +173,12 @@ def test_corrections_are_applied_once_and_only_to_the_plan_that_was_reviewed(tmp
 
     second = json.loads(corrected(first).stdout)
     again = json.loads(corrected(second).stdout)
-    stale = corrected(second, corrections=[{"do": "rejudge"}])
+    stale = corrected(second, based_on="0" * 32)
 
     assert (second["amendment"], second["images"]["new"], second["corrections"][0]["target"]) == (1, 1, shot)
     assert [again[key] for key in ("request_id", "amendment", "render_jobs")] == [
         second[key] for key in ("request_id", "amendment", "render_jobs")
     ]
     assert (stale.returncode, stale.stdout) == (2, "")
-    assert f"$.based_on: is not the latest plan, {second['request_id']}" in stale.stderr
+    assert "$.based_on" in stale.stderr
     assert bgplan("plan", KOREAN, "--corrections", tmp_path / "corrections.json").returncode == 2

@@ -35,7 +35,7 @@ def test_corrections_outlast_a_renumbered_revision_and_withdrawing_one_brings_it
     revised = studio.planned(renumbered(episode) | {"revision": 2})
     withdrawn = studio.corrected(revised, {"do": "withdraw", "id": revised.corrections[0].id})
 
-    assert [(plan.revision, plan.amendment) for plan in (corrected, revised, withdrawn)] == [(1, 1), (2, 1), (2, 2)]
+    assert [(plan.revision, plan.amendment) for plan in (corrected, revised, withdrawn)] == [(1, 1), (2, 2), (2, 3)]
     assert new_jobs(corrected, first) == built_on(first, described) | built_on(first, rejected)
     assert (images_in(revised), revised.images.new) == (images_in(corrected), 0)
     assert WORDS in [background.description for background in revised.plan.chain_bg_groups]
@@ -57,7 +57,7 @@ def test_a_message_sent_again_or_its_episode_only_publishes_the_latest_plan_agai
 
     assert (once.amendment, twice, duplicate) == (1, once, once)
     assert (studio.next_plan(), len(studio.endpoint.calls)) == (revised, calls)
-    worker.wait_for("plan_published", count=3, message="corrections", amendment=1)
+    worker.wait_for("plan_published", count=2, message="corrections", repeat=True)
 
 
 def test_a_bad_message_is_refused_whole_with_its_cause_and_the_plan_stands(studio):
@@ -68,7 +68,8 @@ def test_a_bad_message_is_refused_whole_with_its_cause_and_the_plan_stands(studi
     describe = {"do": "describe", "id": "cb_l01_day_normal"}
     cases = {
         "is no render job": message_for(plan, good, {"do": "redo", "id": "cb_nowhere"}),
-        f"is not the latest plan, {plan.request_id}": message_for(stale, good),
+        "is no plan of the episode's latest text": message_for(plan, good) | {"based_on": "0" * 32},
+        "changed": message_for(stale, REDO, good),
         "apart, but they are joined": message_for(
             plan, {"do": "together", "locations": rooms}, {"do": "apart", "locations": rooms}
         ),

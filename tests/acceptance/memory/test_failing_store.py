@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from sqlalchemy import insert
 
 from bgplan.store import schema
 from tests.support.episodes import edited, generated
-from tests.support.stores import first_page_of, overwrite
+from tests.support.stores import execute, first_page_of, overwrite
 from tests.support.studio import running_studio
 from tests.support.waiting import wait_until
 
@@ -23,6 +24,8 @@ def file_of(studio):
 @contextmanager
 def full_disk(studio):
     """A limit on the size of the worker's files stands in for it, since a test can't mount a small one."""
+    ballast = insert(schema.answers).values(key="ballast", expires_at=2e10, body=bytes(4 * 2**20))
+    execute(studio.store_url, ballast)  # It uses up the file's free pages, and leaves the log room under the limit.
     process = studio.workers[0].process.pid
     before = resource.prlimit(process, resource.RLIMIT_FSIZE)
     resource.prlimit(process, resource.RLIMIT_FSIZE, (file_of(studio).stat().st_size, before[1]))

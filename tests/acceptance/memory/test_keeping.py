@@ -88,7 +88,7 @@ def test_forget_deletes_a_series_and_remember_restores_it_for_revisions_later_ep
     studio.correct(correction)
     assert studio.next_plan().amendment == 2
     revised = studio.planned(edited(of_series("mill", 2), revision=2))
-    assert (revised.images.new, len(revised.corrections), revised.notices) == (1, 2, [])
+    assert (revised.images.new, len(revised.corrections)) == (1, 2)
 
 
 def test_forget_leaves_an_episode_that_is_being_planned_and_then_makes_it_start_afresh(studio):

@@ -48,7 +48,7 @@ def test_a_season_sent_backwards_to_three_workers_of_which_one_is_killed_gets_th
     assert {event["attempt"] for event in studio.events("plan_published")} == {1}
 
 
-def test_without_its_predecessor_it_holds_no_slot_and_after_the_wait_builds_on_the_nearest_plan(studio):
+def test_without_its_predecessor_it_holds_no_slot_and_after_the_wait_is_planned_with_a_gap(studio):
     studio.broker.submit(of_series("mill", 5))
     studio.broker.submit(of_series("mill", 3))
     studio.broker.submit(of_series("mill", 1))
@@ -58,8 +58,8 @@ def test_without_its_predecessor_it_holds_no_slot_and_after_the_wait_builds_on_t
     first, single, third, fifth = (studio.next_plan() for _ in range(4))
 
     assert [plan.episode_id for plan in (first, single, third, fifth)] == ["mill-e1", "single", "mill-e3", "mill-e5"]
-    assert gaps(third) == ["The plan of episode 2 was missing, so this one builds on episode 1."]
-    assert gaps(fifth) == ["The plan of episode 4 was missing, so this one builds on episode 3."]
+    assert gaps(third) == ["Episode 2 has no plan yet, so what it does to the sets is not shown."]
+    assert gaps(fifth) == ["Episode 4 has no plan yet, so what it does to the sets is not shown."]
     assert (third.images.reused > 0, worker.events("retry_scheduled")) == (True, [])
     assert 'bgplan_waiting_seconds_total{cause="predecessor"} 0.0' not in worker.http("/metrics")[1]
 

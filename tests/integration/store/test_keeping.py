@@ -14,6 +14,7 @@ from bgplan.planner.planner import Planner
 from bgplan.planner.turns import Waited
 from bgplan.settings import Settings
 from bgplan.store import libraries, outbox, schema
+from bgplan.store.leases import Leases
 from bgplan.store.libraries import read_library
 from bgplan.store.outbox import Trace
 from bgplan.store.packing import packed, unpacked
@@ -98,6 +99,16 @@ async def test_another_series_episode_of_a_lower_revision_is_refused_and_not_tak
     assert await plans_for(handler, episode_of(1, revision=2)) == [plan]
     with pytest.raises(EpisodeFailed, match="is an episode of the series"):
         await plans_for(handler, episode_of(1, "harbor", episode_id="mill-e1"))
+
+
+async def test_a_worker_that_cannot_publish_does_not_hold_up_the_series(handler, new_handler):
+    other, body = await new_handler(), json.dumps(episode_of(1)).encode()
+    handler.store.leases = Leases(handler.store.database, seconds=2)
+
+    async with handler.handled(Received(read_any(body), body, Waited(), Trace())) as first:
+        await plans_for(other, episode_of(2))
+
+    assert (await other.store.database.read(outbox.oldest, SERIES)).body == first.body
 
 
 async def test_the_outbox_keeps_a_plan_that_a_later_one_has_replaced(handler):
@@ -240,10 +251,11 @@ async def test_a_waiting_episode_is_counted_on_until_it_is_next_seen_behind_a_ba
     assert await cause_of_wait(handler, episode_of(3)) == "earlier_episode"
 
 
-async def test_a_repeat_and_a_misplaced_episode_do_not_wait(handler):
+async def test_a_repeat_a_revision_and_a_misplaced_episode_do_not_wait(handler):
     [plan] = await plans_for(handler, episode_of(3))
 
     assert (await as_worker(handler, episode_of(3))).plan == plan
+    assert (await as_worker(handler, episode_of(3, revision=2))).plan.revision == 2
     with pytest.raises(EpisodeFailed, match="mill-e3"):
         await as_worker(handler, episode_of(3, episode_id="another"))
 

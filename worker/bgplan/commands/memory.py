@@ -27,6 +27,7 @@ def remember(plans: Annotated[list[Path], typer.Argument(help="Plan files, in an
     from bgplan.planner import upkeep
 
     async def remember_all(store: "Store") -> None:
+        typer.echo(f"Store: {store.location}", err=True)
         for path in plans:
             episode, carried = _opened(path)
             with _unless_busy(episode.plan.episode_id):

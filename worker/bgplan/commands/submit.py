@@ -38,7 +38,8 @@ def submit(
     With --no-broker they are planned here, in story order. That exits 2 for bad input, and 1 for any other failure.
     """
     if no_broker:
-        _handle_here(sorted(episodes, key=_story_order), judge)  # So all are read before any is planned.
+        messages = [(path, message_bytes(path)) for path in episodes]
+        _handle_here(sorted(messages, key=lambda message: _story_order(*message)), judge)
     else:
         _enqueue(episodes, judge, urgent=urgent)
 
@@ -54,7 +55,7 @@ def correct(
     """
     episode = shlex.quote(corrections_from(corrections).episode_id)
     if no_broker:
-        _handle_here([corrections], judge)
+        _handle_here([(corrections, message_bytes(corrections))], judge)
     else:
         _enqueue([corrections], judge, urgent=True)
         typer.echo(f"If no corrected plan comes, see why with: bgplan dead-letters show --episode {episode}", err=True)
@@ -76,10 +77,10 @@ def _enqueue(files: list[Path], judge: str | None, *, urgent: bool) -> None:
     )
 
 
-def _story_order(path: Path) -> tuple[bool, str, int, int, int]:
-    """Corrections come last, in the order in which they were given."""
+def _story_order(path: Path, body: bytes) -> tuple[bool, str, int, int, int]:
+    """Corrections come last, in the order in which they were given. A malformed file stops the command."""
     try:
-        message = read_message(message_bytes(path))
+        message = read_message(body)
     except EpisodeFailed as failure:
         stop_for(failure, path)
     if not isinstance(message, Episode):
@@ -88,7 +89,7 @@ def _story_order(path: Path) -> tuple[bool, str, int, int, int]:
     return False, *((place.series, place.season, place.episode) if place else ("", 0, 0)), message.revision
 
 
-def _handle_here(files: list[Path], judge: str | None) -> None:
+def _handle_here(files: list[tuple[Path, bytes]], judge: str | None) -> None:
     from bgplan.service.log_format import configure_logging
     from bgplan.settings import load_settings
 
@@ -99,17 +100,17 @@ def _handle_here(files: list[Path], judge: str | None) -> None:
     on_store(lambda store: _handle_all(settings, store, files), settings)
 
 
-async def _handle_all(settings: "Settings", store: "Store", files: list[Path]) -> None:
+async def _handle_all(settings: "Settings", store: "Store", files: list[tuple[Path, bytes]]) -> None:
     """Stops at the first that fails, or the episodes after it would be planned with a gap."""
     from bgplan.planner.handler import Handler
     from bgplan.planner.in_process import handled_here
 
     touched = set()
     async with Handler(settings, store) as handler:
-        for path in files:
+        for path, body in files:
             try:
                 is_replanning = False
-                async for handled in handled_here(handler, message_bytes(path)):
+                async for handled in handled_here(handler, body):
                     touched.add(handled.series)
                     if handled.outcome != "unchanged":
                         typer.echo(_line_for(handled, is_replanning=is_replanning))

@@ -89,7 +89,9 @@ class Handler:
                 yield None
                 return
             async with lease_in_turn(self.store, series, message.episode_id) as lease:
-                yield await self._under_lease(lease, received)
+                handled = await self._under_lease(lease, received)
+                self.store.leases.let_lapse(lease)
+                yield handled
 
     async def note_failure(self, body: bytes, letter: DeadLetter) -> None:
         """It will have no plan, so later episodes stop counting on one. The dead letter doesn't depend on this."""
@@ -115,7 +117,9 @@ class Handler:
         if isinstance(message, Episode):
             if (place := message.continuity) and waited:
                 await self._note_arrival(message, min(2 * waited.away_seconds, self._settings.series_wait_seconds))
-                await wait_for_predecessor(self.store, place, waited, lambda: self._is_answered(message, received.body))
+                await wait_for_predecessor(
+                    self.store, place, waited, lambda: self._need_not_wait(message, received.body)
+                )
             return series_key(message)
         head = await self.store.database.read(episodes.head, message.episode_id)
         if head is None and isinstance(message, Corrections):
@@ -123,13 +127,13 @@ class Handler:
             raise corrections_refused(advice)
         return head.series if head else None
 
-    async def _is_answered(self, episode: Episode, text: bytes) -> bool:
-        """One that is to be refused is refused now, and not after its wait."""
+    async def _need_not_wait(self, episode: Episode, text: bytes) -> bool:
+        """One that has a plan in its series has had its wait. One that is to be refused is refused now."""
         kept = await self.store.episode(episode.episode_id)
-        if kept and await asyncio.to_thread(is_answered, episode, latest_of(kept)):
+        if kept is not None and await asyncio.to_thread(is_answered, episode, latest_of(kept)):
             return True
         refuse_misplaced((await recalling.for_episode(self.store, episode, text, kept)).request)
-        return False
+        return kept is not None and kept.memory.series == series_key(episode)
 
     async def _note_arrival(self, episode: Episode, seconds: float) -> None:
         if place := episode.continuity:
@@ -148,7 +152,7 @@ class Handler:
             )
 
         kept = await store.episode(message.episode_id)
-        if kept and await asyncio.to_thread(is_answered, message, latest_of(kept)):
+        if kept is not None and await asyncio.to_thread(is_answered, message, latest_of(kept)):
             return await self._repeat(lease, received, kept)
         if isinstance(message, Corrections):
             recalled = await recalling.for_kept(store, require_series(kept, lease.series), corrections=message)
@@ -205,7 +209,8 @@ def _keeping(received: Received, recalled: Recalled, outcome: Outcome, body: byt
 def _followed(request: Request) -> str | None:
     place = request.episode.continuity
     wanted = (place.season, place.predecessor) if place else None
-    return next((name for name, other in request.library.instalments.items() if other.position == wanted), None)
+    others = request.library.instalments.values()
+    return next((other.episode_id for other in others if other.position == wanted and not other.is_unnamed), None)
 
 
 @contextmanager

@@ -38,7 +38,8 @@ class Sweeper:
         found = self.backlog = await store.database.read(backlog)
         for series in found.to_publish:
             with suppress(MustWait):
-                async with store.leases.held(series):
+                async with store.leases.held(series) as lease:
+                    store.leases.let_lapse(lease)
                     await self._dispatch.publish_kept(series)
         for series in found.to_replan:
             # The broker may have been replaced while no worker ran, and a request too many does nothing.

@@ -94,4 +94,6 @@ def delete_expired(connection: Connection, most: int = _EXPIRED_AT_A_SWEEP) -> N
 
 
 def _unexpired(connection: Connection, key: str) -> bytes | None:
-    return connection.scalar(select(answers.c.body).where(answers.c.key == key, answers.c.expires_at > Now()))
+    unexpired = select(answers.c.body).where(answers.c.key == key, answers.c.expires_at > Now())
+    body: bytes | None = connection.scalar(unexpired)
+    return body

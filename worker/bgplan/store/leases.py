@@ -30,6 +30,7 @@ class Leases:
         self._database, self._seconds = database, seconds
         self._process = uuid.uuid4().hex
         self._held: set[str] = set()
+        self._renewals: dict[Lease, asyncio.Task[None]] = {}
         self._sleepers: dict[asyncio.Event, str] = {}
 
     @asynccontextmanager
@@ -42,17 +43,22 @@ class Leases:
         try:
             if is_refused := not await self._database.write(_take, lease, self._process, episode_id):
                 raise MustWait("lease")
-            renewing = asyncio.create_task(self._renew(lease))
+            self._renewals[lease] = asyncio.create_task(self._renew(lease))
             try:
                 yield lease
             finally:
-                renewing.cancel()
+                self.let_lapse(lease)
         finally:
             try:
                 if not is_refused:
                     await self._release(lease)
             finally:
                 self._held.remove(series)
+
+    def let_lapse(self, lease: Lease) -> None:
+        """Stops renewing it. A holder that has only publishing left, and can't publish, must not hold up the others."""
+        if renewal := self._renewals.pop(lease, None):
+            renewal.cancel()
 
     async def released(self, series: str, seconds: float) -> None:
         """Waits that long, or until this process gives the lease up. Only asking shows that another has."""

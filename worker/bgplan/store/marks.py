@@ -27,8 +27,10 @@ class Next(NamedTuple):
 
 
 def mark(connection: Connection, series: str, causes: Mapping[str, str]) -> None:
-    """One whose replanning had failed gets another try."""
-    for episode_id, cause in causes.items():
+    """One whose replanning had failed gets another try. A library can also know of episodes that have no plan here."""
+    planned = connection.scalars(select(episodes.c.episode_id).where(episodes.c.series == series)) if causes else ()
+    for episode_id in sorted(causes.keys() & set(planned)):
+        cause = causes[episode_id]
         upsert(connection, out_of_date, episode_id=episode_id, series=series, cause=packed(cause), has_failed=False)
 
 

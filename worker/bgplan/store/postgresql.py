@@ -23,9 +23,10 @@ _DEFAULT_OPTIONS = {
     "keepalives_count": "3",
 }
 _SCHEMA_LOCK = int.from_bytes(b"bgplan")
-# Set for each transaction, since a pooler such as PgBouncer passes on no session's settings.
+# Set for each transaction, since a pooler such as PgBouncer passes on no session's settings. The timeout frees the
+# locks of a worker that was cut off, before another that waits for them loses its patience.
 _WRITING = """
-SELECT set_config('idle_in_transaction_session_timeout', '60s', true),
+SELECT set_config('idle_in_transaction_session_timeout', '15s', true),
        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END
 """
 _DURABILITY = """
