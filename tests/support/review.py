@@ -46,7 +46,7 @@ def paid_for(*plans):
 def text_of(page, start="<main", end="</main>"):
     part = page[page.index(start) :]
     part = re.sub(
-        "<(?:/t[hd]|/button|/d[td]|/?li|/?p|/?i|/q)\\b[^>]*>", " ", part[part.index(">") + 1 : part.index(end)]
+        "<(?:/t[hd]|/button|/caption|/d[td]|/?li|/?p|/?i|/q)\\b[^>]*>", " ", part[part.index(">") + 1 : part.index(end)]
     )
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", part)).split())
 

@@ -109,8 +109,8 @@ def test_where_nothing_is_rendered_the_bill_has_all_that_is_still_to_pay(site):
 
     shown = site.preview([site.entry("summit-e3", do="redo", id="S6_Shot1")])
 
-    assert shown["brief"] == "1 new image · 0.04 USD"
-    assert f"the series has {everything} images still to pay for" in tray_of(shown)
+    assert (shown["brief"], bill_in(shown)) == ("1 new image · 0.04 USD", (1, everything))
+    assert f"Still to pay for in the whole series Now {everything} images" in tray_of(shown)
 
 
 def test_the_bill_says_at_least_where_the_judge_would_be_asked(site):

@@ -60,6 +60,7 @@ def test_a_building_has_its_totals_and_a_floor_plan_with_names_and_cameras_and_e
     ("titles", "name", "first_room"),
     [
         (["MILL - LOFT", "Mill, workshop", "Yard"], "MILL", "LOFT"),
+        (["TOWN HALL DESK", "TOWN HALL (outdoor)", "OFFICE"], "TOWN HALL", "DESK"),
         (["Connie's kitchen", "Connie's hall"], "Connie's", "Kitchen"),
         (["빵집 주방", "빵집", "골목"], "빵집", "주방"),
         (["Main hall", "Main office"], "Main hall, Main office", "Main hall"),
@@ -245,7 +246,7 @@ def test_a_korean_page_folds_the_planners_english_away_and_labels_the_image_mode
 
     unfolded = re.sub('<details class="remark">.*?</details>', "", page, flags=re.S)
     assert re.findall("[A-Za-z]{3,}", section(unfolded, "attention").replace("place", "")) == []
-    assert "이미지 모델에 보내는 세트의 모습(영어)A bare room" in text_of(page)
+    assert "이미지 모델에 보내는 세트의 모습A bare room" in text_of(page)
 
 
 def test_both_languages_have_the_same_words_with_the_same_fields():

@@ -2,8 +2,10 @@
 
 from base64 import b64encode
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from io import BytesIO
+from threading import Lock
 from typing import Literal
 from urllib.parse import quote
 
@@ -12,7 +14,9 @@ from PIL import Image
 from bgplan.hashing import digest
 from bgplan.messages.documents import Time
 
-THUMBNAIL_PIXELS = 720
+_THUMBNAIL_PIXELS = 720
+_HUGE_PIXELS = 8_000_000
+_ONE_HUGE_PICTURE = Lock()  # The largest upload takes 400 MB to shrink, and a page asks for its pictures all at once.
 PictureKind = Literal["finished", "background", "sketch", "blank"]
 
 
@@ -82,7 +86,8 @@ def thumbnail(image: bytes) -> bytes | None:
     """A JPEG, or None if the bytes are no picture. An image model's PNG is some fifty times the size."""
     try:
         with Image.open(BytesIO(image), formats=("PNG", "JPEG", "WEBP")) as opened:
-            opened.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS))
+            with _ONE_HUGE_PICTURE if opened.width * opened.height > _HUGE_PIXELS else nullcontext():
+                opened.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
             flat = Image.new("RGB", opened.size, "white")
             flat.paste(clear := opened.convert("RGBA"), mask=clear)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

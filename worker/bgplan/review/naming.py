@@ -19,6 +19,7 @@ _LONGEST_CONDITION = 40
 _SEPARATORS = " -–—/,:·"
 # Where the name of a building may end in a label: at a dash or the like, after a possessive, or after a Korean word.
 _NAME_END = re.compile(r"\s+[-–—/·]\s+|[,:/]\s*|(?<=['’][sS])\s+|(?<=[가-힣])\s+|\s+(?=\()|$")
+_WORD_END = re.compile(r"(?<=[^\s,:/])(?=[\s,:/]|$)")
 
 
 def location_labels(plan: Plan, words: Words) -> dict[str, str]:
@@ -58,9 +59,9 @@ def told_apart(names: Mapping[Key, tuple[str, str, str]]) -> dict[Key, str]:
 
 def shared_name(titles: Sequence[str]) -> str:
     """What at least half of a building's rooms are called first, as in SUMMIT STATION - PLATFORM. Empty if nothing."""
-    starts = [[title[: end.start()] for end in _NAME_END.finditer(title) if end.start()] for title in titles]
-    uses = Counter(start for own in starts for start in {start.lower() for start in own})
-    shared = [start for own in starts for start in own if uses[start.lower()] >= max(2, len(titles) / 2)]
+    uses = Counter(title[: end.start()].lower() for title in titles for end in _WORD_END.finditer(title))
+    starts = (title[: end.start()] for title in titles for end in _NAME_END.finditer(title))
+    shared = [start for start in starts if uses[start.lower()] >= max(2, len(titles) / 2)]
     return max(shared, key=lambda start: (uses[start.lower()], len(start)), default="")
 
 

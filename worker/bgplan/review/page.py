@@ -34,7 +34,9 @@ class EpisodePictures:
     def of_backdrop(self, backdrop: Backdrop) -> Picture:
         shown = self.outline.sets[backdrop.set_key]
         picture = self.gallery.picture(backdrop.fingerprint, backdrop.time, sketch=self._sketch(backdrop))
-        return picture.of(shown.look or backdrop.words, shown.indoor)
+        arrangement = shown.planned and shown.planned.arrangement
+        facing = [thing.name for thing in arrangement.at(backdrop.side)] if arrangement and backdrop.side else []
+        return picture.of(", ".join(facing) or shown.look or backdrop.words, shown.indoor)
 
     def of_shot(self, shot: ShownShot) -> Picture:
         """A shot has a sketch of its own if it faces another side than its background shows."""

@@ -43,6 +43,7 @@ class Preview:
 class Cost:
     new: int  # what the draft adds to the bill
     episodes: list[tuple[EpisodeStatus, int]]  # those images, by the first episode to show each
+    replaced: int  # images that were still to pay for, and are needed no more
     to_pay: int  # in the whole series afterwards
     to_pay_before: int
     is_complete: bool
@@ -76,13 +77,14 @@ async def cost_of(records: Records, statuses: Sequence[EpisodeStatus], preview: 
     then = now | {episode_id: paid_images(planned.latest.plan) for episode_id, planned in preview.planned.items()}
     before, after = frozenset().union(*now.values()), frozenset().union(*then.values())
     finished = await records.finished(before | after)
+    unpaid = before - finished
     unshared = added = after - before - finished if records.images else (after - before) & preview.new
     episodes = []
     for status in statuses:
         if own := unshared & then.get(status.episode_id, frozenset()):
             episodes.append((status, len(own)))
             unshared -= own
-    return Cost(len(added), episodes, len(after - finished), len(before - finished), preview.is_complete)
+    return Cost(len(added), episodes, len(unpaid - after), len(after - finished), len(unpaid), preview.is_complete)
 
 
 def _corrected(preview: Preview, planned: Planned, entries: Sequence[Entry], missing: Collection[str]) -> Preview:

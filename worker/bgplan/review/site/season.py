@@ -149,7 +149,7 @@ def season_of(series: Series, number: int, start: int, has_images: bool) -> Seas
         buildings=list(_buildings(series, columns, titles)),
         changes=[change for change in changes_told(series, titles) if change.told.lasting or change.told.ends],
         parts=parts,
-        set_count=len({name for extract in series.extracts.values() for name in extract.shots}),
+        set_count=len({name for extract in series.extracts.values() for name in extract.shots if name}),
     )
 
 
