@@ -1,4 +1,4 @@
-"""A series that release 0.1 planned and corrected goes on with every image and correction. tests/formats describes it."""
+"""A series that release 0.1 planned goes on with every image and correction. tests/formats describes the sample."""
 
 import json
 from functools import cache, reduce
@@ -223,6 +223,28 @@ def test_damage_that_is_added_to_a_released_episode_reaches_the_later_ones_and_c
 
     production.send(released_episode(1, revision=3))
 
+    assert [images_in(production.plans[f"e{n}"]) for n in NUMBERS] == [images_in(released_plan(n)) for n in NUMBERS]
+
+
+def test_released_damage_stays_through_an_edit_of_its_scene_if_the_judge_finds_it_there():
+    episode = released_episode(1, revision=2)
+    episode["scenes"][4]["shots"][0]["description"] += f" {FIRE}"
+    production = migrated()
+
+    new = production.send(episode)
+
+    assert [(change.quote, change.text) for change in new.changes if change.lasting] == [(FIRE, "The bench is burnt.")]
+    assert (new_jobs(new, released_plan(1)), production.published) == ({"S5_Shot1"}, [new])
+
+
+def test_released_damage_that_is_edited_out_goes_from_later_episodes_and_returns_with_its_text():
+    production, episode = migrated(), released_episode(1, revision=2)
+    episode["scenes"][4]["text"] = "All is quiet."
+
+    production.send(episode)
+    assert not any("burnt" in found.id for plan in production.plans.values() for found in plan.render_jobs)
+
+    production.send(released_episode(1, revision=3))
     assert [images_in(production.plans[f"e{n}"]) for n in NUMBERS] == [images_in(released_plan(n)) for n in NUMBERS]
 
 

@@ -48,15 +48,16 @@ def passages_in(story: Story, memory: Memory, scene: StoryScene) -> Iterator[Pas
 
 def with_changes_followed(story: Story, memory: Memory, before: Memory) -> tuple[Memory, tuple[Change, ...]]:
     """A change follows its quote into an edited passage. Also returns those whose quote the edit may have reworded."""
-    had = {
-        *before.scenes,
-        *(item.passage for item in before.shots.values()),
-        *(p.passage for p in before.places.values()),
-    }
+    had, shots = _keys_in(before), {shot.key: story.shots[name] for name, shot in memory.shots.items()}
     passages = passages_of(story, memory) if memory.changes else {}
     unread = [passage for key, passage in passages.items() if key not in memory.read_for_changes]
     changes, lost = list(memory.changes), []
     for number, change in enumerate(changes):
+        if change.rests_on and passages.keys().isdisjoint(change.sightings):
+            change = changes[number] = _without_scenes_elsewhere(change, story, memory, before)
+            is_in_doubt = change.rests_on <= had and not change.rests_on <= passages.keys()
+            if is_in_doubt and (spot := _unquoted(change, story, shots)):
+                lost.append(_as_change(change, spot[0], spot[1], ""))
         key = next((key for key in change.sightings if key in had), None)
         if key is None or not passages.keys().isdisjoint(change.sightings):
             continue
@@ -72,9 +73,10 @@ def placed_changes(story: Story, memory: Memory, corrected: Corrected) -> list[C
     """In story order, each in the set that corrections have given it. The dismissed ones are among them."""
     passages = passages_of(story, memory) if memory.changes else {}
     shots = {shot.key: story.shots[name] for name, shot in memory.shots.items()}
-    placed = []
+    placed, present = [], _keys_in(memory) if any(change.rests_on for change in memory.changes) else set()
     for remembered in memory.changes:
-        if spot := _sighted(remembered, passages, shots) or _unquoted(remembered, story, shots):
+        unquoted = _unquoted(remembered, story, shots) if remembered.rests_on <= present else None
+        if spot := _sighted(remembered, passages, shots) or unquoted:
             scene, shot, quote, offset = spot
             order = (scene.position, shot.position if shot else math.inf, offset)
             placed.append((order, in_corrected_set(_as_change(remembered, scene, shot, quote), remembered, corrected)))
@@ -115,6 +117,24 @@ def _unquoted(change: RememberedChange, story: Story, shots: Mapping[ShotKey, St
         return None
     source = first or next(reversed(story.shots.values()))
     return source.scene, first, one_line(source.description)[:_LONGEST_BORROWED_QUOTE].strip(), 0
+
+
+def _without_scenes_elsewhere(
+    change: RememberedChange, story: Story, memory: Memory, before: Memory
+) -> RememberedChange:
+    """A released plan doesn't say where its scenes without shots play. Each text shows that, also of a reworded one."""
+    scene_of = dict(zip(before.scenes, story.scenes, strict=True)) if len(before.scenes) == len(story.scenes) else {}
+    scene_of |= dict(zip(memory.scenes, story.scenes, strict=True))
+    here = {name for name, place in memory.places.items() if place.set == change.set or place.key == change.place}
+    elsewhere = (
+        key for key, scene in scene_of.items() if not story.shots_in[scene] and here.isdisjoint(scene.locations)
+    )
+    return replace(change, rests_on=change.rests_on.difference(elsewhere))
+
+
+def _keys_in(memory: Memory) -> set[PassageKey]:
+    places = (place.passage for place in memory.places.values())
+    return {*memory.scenes, *(shot.passage for shot in memory.shots.values()), *places}
 
 
 def _as_change(change: RememberedChange, scene: StoryScene, shot: StoryShot | None, quote: str) -> Change:

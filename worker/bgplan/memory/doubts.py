@@ -33,7 +33,9 @@ def doubts_in_ids(memory: Memory) -> list[Notice]:
     ids: dict[str, str] = {place.key: location for location, place in memory.places.items() if place.shots}
     ids |= {shot.key: name for name, shot in memory.shots.items()}
     # A location needs no shot for its scenes to change a set.
-    known_by: dict[str, dict[str, str]] = {"changes_defaulted": {place.key: location for location, place in memory.places.items()}}
+    known_by: dict[str, dict[str, str]] = {
+        "changes_defaulted": {place.key: location for location, place in memory.places.items()}
+    }
     named = (
         (doubt, [names[key] for key in doubt.subjects if key in names])
         for doubt in memory.doubts

@@ -41,6 +41,8 @@ def with_changes(
         elif _is_unread(passage, location, known, questions):
             report = reporting_to(doubts, location or scene.locations[0])
             condition = found.condition and clean_condition(found.condition, known.names, report)
+            if condition and (shown := known.library.sets.get(found.set)) and shown.is_as_released:
+                condition = shown.conditions.get(condition.name, condition)  # Its words have backgrounds already.
             same = _added(kept, replace(found, condition=condition, ends=ends), passage, location, known)
             new.update(filter(None, [same]))
         elif late_ends:  # a repair that was read before its damage arrived. It must show nothing if that goes again

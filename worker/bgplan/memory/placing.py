@@ -89,14 +89,14 @@ def briefed(known: Known, questions: Questions) -> tuple[Known, Brief]:
     to_arrange = _to_arrange(known, questions, shown, on_screen, to_design)
     changed = {*entering, *(change.set for change in changes)} if questions.edit.is_reordered else set()
     unconsidered = {name for name, found in entering.items() if any(c.id not in memory.considered for c in found)}
-    opened = {*to_design, *to_arrange, *changed, *unconsidered}
+    remembered = {change.id: change for change in memory.changes}
+    lost = [in_corrected_set(change, remembered.get(change.id), corrected) for change in questions.reworded_changes]
+    opened = {*to_design, *to_arrange, *changed, *unconsidered, *(change.set for change in lost if not change.quote)}
     opened |= {name for location in _edited(known, questions) for name in sets_at.get(location, ())} & played
     locations = tuple(at for at, sets in sets_at.items() if story.scenes_at[at] and not sets.isdisjoint(opened))
     lookless = {
         name for at in locations for name in sets_at[at] & on_screen if _lacks_only_words(known.library.sets[name])
     }
-    remembered = {change.id: change for change in memory.changes}
-    lost = [in_corrected_set(change, remembered.get(change.id), corrected) for change in questions.reworded_changes]
     told = sorted([*changes, *(change for change in lost if change.set in shown.sets)], key=lambda change: change.scene)
     to_design |= lookless if questions.occasion.is_revision else set()
     return known, Brief(shown, locations, frozenset(to_design), frozenset(to_arrange), entering, tuple(told))

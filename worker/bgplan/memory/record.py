@@ -83,6 +83,8 @@ class RememberedChange:
     sightings: Mapping[PassageKey, Sighting] = field(default_factory=dict)
     # A release gave no quotes. Its change comes with the first of these shots that is left, or after the last scene.
     unquoted: tuple[ShotKey, ...] | None = None
+    # The passages that may have told of such a one. If any is edited, the judge must find the change again.
+    rests_on: frozenset[PassageKey] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

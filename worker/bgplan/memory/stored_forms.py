@@ -361,6 +361,7 @@ class RememberedChange(Form):
     ends: list[str] = []
     sightings: dict[str, Sighting] = {}
     unquoted: list[str] | None = None
+    rests_on: Sorted[str] = []
 
 
 class EarlierText(Form):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from bgplan.memory.keys import PlaceKey
+from bgplan.memory.keys import PassageKey, PlaceKey
 from bgplan.memory.library import NO_PLAN, Instalment, StoryOrder, unnamed_episode
-from bgplan.memory.record import RememberedChange
+from bgplan.memory.record import Memory, RememberedChange
 from bgplan.memory.released import forms
 from bgplan.memory.released.published import shot_key
 from bgplan.memory.released.release import Release, name_of_new_state
 from bgplan.memory.released.structure import Structure, main_set
+from bgplan.memory.revising import UNKNOWN_SCENE
 from bgplan.memory.timeline import MOST_DETAILS
 from bgplan.story.ids import ChangeId, SetId, ShotId, change_id
 from bgplan.story.states import Change, Condition
@@ -45,26 +46,43 @@ def uncorrected_conditions(release: Release) -> dict[ShotId, str]:
     """The published one, unless a person gave the shot that. A run of small changes may have made it."""
     by_hand = {name_of_new_state(found) for found in release.record.corrections if found.do == "new_state"}
     return {
-        shot: release.judged.states[shot].condition
+        shot: _judged_condition(shot, release)
         if shot in release.followers or state.condition in by_hand
         else state.condition
         for shot, state in release.shown.items()
     }
 
 
-def changes_of(release: Release, structure: Structure) -> list[RememberedChange]:
+def _judged_condition(shot: ShotId, release: Release) -> str:
+    """A shot that found one set as the series had left it, and was moved to another, found that one so too."""
+    judged, inherited = release.judged.states[shot], release.inherited.sets
+    was, now = (
+        inherited[name].left if name in inherited else forms.NORMAL for name in (judged.set, release.shown[shot].set)
+    )
+    return now if judged.condition == was else judged.condition
+
+
+def changes_of(release: Release, structure: Structure, memory: Memory) -> list[RememberedChange]:
     conditions, shots_in = uncorrected_conditions(release), dict[SetId, list[ShotId]]()
     for shot, job in release.jobs.items():
         shots_in.setdefault(structure.after[job.location_id][release.judged.states[shot].set], []).append(shot)
     return [
         change
         for name, shots in shots_in.items()
-        for change in (*_lasting(name, shots, conditions, release, structure), *_small(name, shots, release, structure))
+        for change in (
+            *_lasting(name, shots, conditions, release, structure, memory),
+            *_small(name, shots, release, structure),
+        )
     ]
 
 
 def _lasting(
-    name: SetId, shots: Sequence[ShotId], conditions: Mapping[ShotId, str], release: Release, structure: Structure
+    name: SetId,
+    shots: Sequence[ShotId],
+    conditions: Mapping[ShotId, str],
+    release: Release,
+    structure: Structure,
+    memory: Memory,
 ) -> Iterator[RememberedChange]:
     """From what the set entered in to what the judge left it in, and on to what people's corrections did."""
     inherited, judged, added = (shelf.sets.get(name) for shelf in (release.inherited, release.judged, release.added))
@@ -82,6 +100,7 @@ def _lasting(
                 large=True,
                 ends=() if had == forms.NORMAL else (lasting_id(name, had),),
                 unquoted=tuple(map(shot_key, showing)),
+                rests_on=_passages_before(showing, shots, memory) if not judged or left == judged.left else frozenset(),
             )
         had = left
 
@@ -91,6 +110,18 @@ def _showing(left: str, had: str, shots: Sequence[ShotId], conditions: Mapping[S
     last = max((position for position, shot in enumerate(shots) if conditions[shot] == had), default=-1)
     showing = [shot for shot in shots[last + 1 :] if conditions[shot] == left]
     return showing or [shot for shot in shots if conditions[shot] == left != forms.NORMAL]
+
+
+def _passages_before(showing: Sequence[ShotId], shots: Sequence[ShotId], memory: Memory) -> frozenset[PassageKey]:
+    """From the set's last shot without the change to the first with it, but for the scenes of other sets' shots."""
+    first = shots.index(showing[0]) if showing else len(shots)
+    ends = [memory.shots[shot] for shot in shots[max(0, first - 1) : first + 1]]
+    if UNKNOWN_SCENE in memory.scenes:
+        return frozenset(shot.passage for shot in ends)
+    start = memory.scenes.index(ends[0].scene) if first else 0
+    between = memory.scenes[start : memory.scenes.index(ends[-1].scene) if showing else None]
+    shotless = set(between).difference(shot.scene for shot in memory.shots.values())
+    return frozenset([*shotless, *(key for shot in ends for key in (shot.scene, shot.passage))])
 
 
 def _small(name: SetId, shots: Sequence[ShotId], release: Release, structure: Structure) -> list[RememberedChange]:

@@ -82,7 +82,7 @@ def _known(release: Release, structure: Structure) -> Known:
     )
     memory = replace(
         memory,
-        changes=tuple(changes_of(release, structure)),
+        changes=tuple(changes_of(release, structure, memory)),
         considered=frozenset(change.id for change in _inherited_changes(library)),
         corrections=tuple(correction for correction in corrections if not correction.sets),
     )
