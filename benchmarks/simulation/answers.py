@@ -24,7 +24,7 @@ _OUTDOOR = re.compile(
 
 
 def answer(question: str, material: Json, take: int) -> Json:
-    return _ANSWERERS[question](material, take)
+    return _ANSWERERS["rewrites" if "rewrites" in material else question](material, take)
 
 
 def _words(entry: Json) -> tuple[str, ...]:
@@ -80,6 +80,12 @@ def _connections(material: Json, take: int) -> Json:
     }
 
 
+def _rewrites(material: Json, take: int) -> Json:
+    """Filler breaks no ban, unless one of its words is a name in the episode."""
+    texts = {entry["n"]: entry["text"] for entry in material["rewrites"]}
+    return {"rewrites": [{"n": n, "text": Filler(text, take).sentence(len(text))} for n, text in texts.items()]}
+
+
 def _shots(material: Json, take: int) -> Json:
     views = []
     for scene in material["scenes"]:
@@ -103,5 +109,6 @@ _ANSWERERS: dict[str, Callable[[Json, int], Json]] = {
     "sets": _sets,
     "connections": _connections,
     "states": lambda material, take: Scenery(material, take).answer(),
+    "rewrites": _rewrites,
     "shots": _shots,
 }
