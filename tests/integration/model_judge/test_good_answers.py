@@ -6,6 +6,7 @@ import pytest
 
 from bgplan.messages.corrections import Corrections
 from bgplan.planning.partition import classes
+from tests.support import short_scripts
 from tests.support.answers import material_of, question_of, rewording, scenery, sensible, stage_of, with_states
 from tests.support.episodes import example, generated, labels_of, renumbered
 from tests.support.labelled_answers import LabelledAnswerer
@@ -110,6 +111,18 @@ async def test_a_script_longer_than_the_prompt_budget_is_split_with_overlap_and_
     assert all(any({n, n + 1} <= {scene["scene"] for scene in scenes} for scenes in sheets) for n in range(1, 6))
 
 
+async def test_descriptions_cut_from_a_scene_and_its_blank_lines_are_not_sent_with_it(endpoint, plan):
+    place = "Sacks stand in rows under a roof of tarred boards.\n\nA hoist swings over the trapdoor."
+    shot = "The miller climbs the ladder with a lantern, and stops to listen at the top."
+    loft = short_scripts.scene("Loft", shot, text=f"{place}\n\n\n{shot}")
+
+    await plan(short_scripts.script(loft, described={"Loft": place}))
+
+    for call in (call for call in endpoint.calls if stage_of(call) == "plan"):
+        sent = call["messages"][-1]["content"]
+        assert [sent.count(words) for words in ("over the trapdoor", "listen at the top", "\\n\\n")] == [1, 1, 0]
+
+
 async def test_small_buildings_share_a_call(endpoint, plan):
     await plan(generated("e1", shots=8, locations=4))
 
@@ -120,7 +133,7 @@ async def test_small_buildings_share_a_call(endpoint, plan):
 async def test_the_model_may_find_a_set_that_the_script_does_not_list(endpoint, plan):
     def with_a_porch(material):
         porch = {"n": 9, "name": "porch", "label": "", "indoor": False, "building": 1, "look": "Steps and a rail."}
-        state_of = lambda shot, scene: (9 if shot["n"] == 1 else scene["at"], scene["time"], "")  # noqa: E731
+        state_of = lambda shot, told: (9 if shot["n"] == 1 else told["at"], told["time"], "")  # noqa: E731
         return scenery(material, state_of, more_sets=[porch])
 
     endpoint.answerer = with_states(with_a_porch)

@@ -1,7 +1,7 @@
 """Connections: buildings, quoted links and proper nouns, from the whole script."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import groupby
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from bgplan.hashing import digest
 from bgplan.judges.model import schemas
 from bgplan.judges.model.batching import batches
-from bgplan.judges.model.passages import PASSAGE_LENGTH, passage_starts, passages_of
+from bgplan.judges.model.passages import PASSAGE_LENGTH, passage_starts, passages_of, without_blank_lines
 from bgplan.judges.model.question import Complaints, Prompt, Question, entries, excerpt, without_blanks
 from bgplan.llm.tokens import estimate_tokens
 from bgplan.messages.plan import Via
@@ -103,12 +103,16 @@ class ScriptConnections(Question[Passage]):
         listed = self._listed(shown, lean)
         number_of = {location: number for number, location in enumerate(listed, 1)}
         present = {location for passage in shown for location in passage.scene.locations}
+        texts = {
+            scene: passages_of(scene.text, (passage.start for passage in passages))
+            for scene, passages in groupby(shown, key=lambda passage: passage.scene)
+        }
         locations = [
             without_blanks(
                 n=number_of[name],
                 label=excerpt(place.label, 200),
                 kind=place.kind,
-                description=excerpt(place.description, 0 if lean or name not in present else 300),
+                description="" if lean or name not in present else self._description(name, texts),
             )
             for name in listed
             if (place := self._story.locations[name])
@@ -118,9 +122,9 @@ class ScriptConnections(Question[Passage]):
                 scene=scene.position + 1,
                 heading=excerpt(scene.heading, 300),
                 at=[number_of[location] for location in scene.locations],
-                text=passages_of(scene.text, (passage.start for passage in passages)),
+                text=text,
             )
-            for scene, passages in groupby(shown, key=lambda passage: passage.scene)
+            for scene, text in texts.items()
         ]
         world = excerpt(self._story.episode.visual_world_rules, 0 if lean else 2000)
         material = without_blanks(world=world, locations=locations, scenes=scenes)
@@ -161,6 +165,13 @@ class ScriptConnections(Question[Passage]):
             tuple(sorted(links, key=astuple)),
             tuple(sorted(self._names)),
         )
+
+    def _description(self, location: str, texts: Mapping[StoryScene, str]) -> str:
+        """None is sent if it was cut from a scene that is."""
+        description = self._story.locations[location].description
+        copied = without_blank_lines(description)
+        is_repeated = any(copied in texts[scene] for scene in self._story.scenes_at[location] if scene in texts)
+        return "" if is_repeated else excerpt(description, 300)
 
     def _group(self, buildings: list[list[str]], present: set[str]) -> None:
         """A location that was put in two buildings, such as a street, joins neither."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bgplan.judges.model.passages import PASSAGE_LENGTH, passages_of
+from bgplan.judges.model.passages import PASSAGE_LENGTH, passages_of, without_blank_lines
 from bgplan.judges.model.question import excerpt, without_blanks
 from bgplan.judges.model.questions.states import tasks as sizes
 from bgplan.judges.model.questions.states.findings import Findings
@@ -130,7 +130,9 @@ class Material:
 
     def _unless_repeating(self, description: str, scenes: Iterable[StoryScene]) -> str:
         """Descriptions are often cut from the script. Their opening then says where to find them."""
-        is_repeated = len(description) > _OPENING and any(description in self._texts[scene] for scene in scenes)
+        is_repeated = len(description) > _OPENING and any(
+            without_blank_lines(description) in self._texts[scene] for scene in scenes
+        )
         return f"{description[:_OPENING]}…" if is_repeated else description
 
     def _building_look(self, name: BuildingId) -> str:
