@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -29,12 +30,27 @@ def test_with_no_endpoint_the_demo_plans_by_rules_and_its_second_episode_reuses_
     assert plan["classify"]["building_groups"][0]["members"][0]["label"] in done.stdout
     assert plan["request_id"] in (tmp_path / "summit_2.html").read_text(encoding="utf-8")
 
+    assert "back: glazed door, coat stand" in done.stdout
+    assert {"front", "back"} <= {entry["side"] for entry in first["plan"]["chain_bg_groups"]}
+    assert [change["lasting"] for change in first["changes"] + plan["earlier_changes"]] == [True, True]
 
-def test_the_demo_does_not_wait_for_an_episode_that_it_was_not_given(tmp_path):
-    done = run_demo(tmp_path, 2)
+    store, judge, *command = shlex.split(done.stdout.splitlines()[-1])
+    assert (judge, command[-2:]) == ("BGPLAN_JUDGE=rules", ["review", "--no-broker"])
+    env = environment(judge="rules", store_url=store.removeprefix("BGPLAN_STORE_URL="))
+    status = subprocess.run([*command[:-2], "status", "--json"], env=env, capture_output=True, text=True, check=True)
+    assert first["request_id"] in status.stdout and plan["request_id"] in status.stdout
+    assert (tmp_path / "rules.sqlite3").is_file()
+
+
+def test_the_demo_does_not_wait_for_a_missing_episode_and_tells_a_replanned_one_from_the_one_it_sent(tmp_path):
+    out = tmp_path / "the demo's 100% ? out"
+    done = run_demo(out, 2, 1, 3)
 
     assert done.returncode == 0, done.stderr
     assert "series_gap" in done.stdout
+    saved = [json.loads((out / f"summit_{number}.plan.json").read_bytes()) for number in (1, 2, 3)]
+    assert [plan["episode_id"] for plan in saved] == ["summit-e1", "summit-e2", "summit-e3"]
+    assert (out / "rules.sqlite3").is_file()
 
 
 def test_a_rejected_key_ends_the_demo_with_the_cause(tmp_path):

@@ -59,9 +59,10 @@ def test_the_table_pools_counts_and_lists_misses_on_request(tmp_path):
 def test_a_series_is_planned_in_its_own_order_and_each_episode_follows_the_last(tmp_path):
     shots = [{"shot_index": n, "description": "A view.", "loc": "L1"} for n in (1, 2, 3)]
     names = {f"S1_Shot{n}": "attic" for n in (1, 2, 3)}
-    for name, series, number, time in [("a", "mill", 10, "DUSK"), ("b", "mill", 9, "DAY"), ("c", "pier", 11, "NIGHT")]:
+    for name, series, season, time in [("a", "mill", 2, "DUSK"), ("b", "mill", 1, "DAY"), ("c", "pier", 1, "NIGHT")]:
         scenes = [{"scene_index": 1, "heading": f"ATTIC - {time}", "text": "Dust.", "shots": shots}]
-        write(tmp_path, name, {"sets": names}, scenes=scenes, continuity={"series": series, "episode": number})
+        continuity = {"series": series, "season": season, "episode": 9 - season}
+        write(tmp_path, name, {"sets": names}, scenes=scenes, continuity=continuity)
     found = json.loads(run(tmp_path, "--judge", "rules", "--json").stdout)
     assert list(found["episodes"]) == ["b", "a", "c"]
     assert found["pooled"]["one_look"] == {"share": 1, "count": 9, "of": 9}
@@ -72,6 +73,11 @@ def test_the_rules_judge_keeps_its_level_on_the_shipped_episodes():
     pooled = json.loads(run(EXAMPLES, "--judge", "rules", "--json").stdout)["pooled"]
     floors = {"indoor": 0.88, "building_precision": 0.95, "building_recall": 0.45, "time": 0.95, "references": 0.85}
     assert {name: pooled[name] for name, floor in floors.items() if pooled[name]["share"] < floor} == {}
+
+
+def test_the_rules_judge_finds_the_sides_and_the_fire_of_the_shipped_series():
+    pooled = json.loads(run(EXAMPLES.with_name("series"), "--judge", "rules", "--json").stdout)["pooled"]
+    assert [name for name in ("same_side", "other_side", "copies", "right_state") if pooled[name]["share"] < 0.85] == []
 
 
 def test_a_second_run_pays_for_its_answers_again(tmp_path, endpoint):
@@ -116,6 +122,7 @@ def test_a_rejected_key_is_named(tmp_path, endpoint):
         ({"times": {"1": "noon"}}, "times.1"),
         ({"times": {"7": "day"}}, "no scene 7"),
         ({"sets": {"S2_Shot1": "x"}}, "sets: the episode has no shot S2_Shot1"),
+        ({"views": {"S1_Shot9": "x"}}, "views: the episode has no shot S1_Shot9"),
         ({"states": {"S1_Shot9": "x"}}, "no shot S1_Shot9"),
         ({"references": {"S1_Shot2": [{"shot": "S0_Shot1", "usage": "exact_background"}]}}, "no shot S0_Shot1"),
         ({"references": {"S1_Shot2": [{"shot": "S1_Shot1", "usage": None}]}}, "both"),

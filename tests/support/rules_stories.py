@@ -1,11 +1,16 @@
 """Short stories, and what the rules judge answers about them."""
 
 from bgplan.judges.rules import RulesJudge
-from bgplan.messages.episode import Episode
+from bgplan.messages.episode import Episode, shot_id
 from bgplan.planning.answers import Brief, KnownSets
 from bgplan.planning.partition import classes
 from bgplan.story.index import Story
 from bgplan.story.sets import Building, Design, Set, label_of
+from tests.support.plans import job, plan_of
+
+
+class Rules:
+    judge_for = RulesJudge
 
 
 def scene(label, *shots, heading=None, text=""):
@@ -71,19 +76,24 @@ def series_of(*episodes, **options):
     return plans[1:]
 
 
+def shots_in(plan):
+    """Their jobs, in story order."""
+    return [job(plan, shot_id(entry.scene_index, entry.shot_index)) for entry in plan.dependency.dependencies]
+
+
 def set_ids(plan):
     """Each shot's, in story order."""
-    return [shot.set_id for shot in shot_jobs(plan).values()]
+    return [shot.set_id for shot in shots_in(plan)]
 
 
 def conditions_in(plan):
-    return [shot.state.partition(f"_{shot.time}_")[2] for shot in shot_jobs(plan).values()]
+    return [shot.state.partition(f"_{shot.time}_")[2] for shot in shots_in(plan)]
 
 
 def settings_of(*scenes, **options):
     """Each shot's state in words."""
     plan = planned(story := story_of(*scenes, **options))
-    drawn = {shot: at.description for at in plan.plan.chain_bg_groups for shot in at.shot_ids}
+    drawn = {shot: entry.description for entry in plan.plan.chain_bg_groups for shot in entry.shot_ids}
     return [drawn.get(shot) or job(plan, shot).setting for shot in story.shots]
 
 

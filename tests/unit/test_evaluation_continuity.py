@@ -1,7 +1,7 @@
 from bgplan.evaluation.continuity import compare_series, copy_depth, waves
 from bgplan.evaluation.labels import Labels
 from bgplan.evaluation.measures import Miss, Share
-from bgplan.planning.sets import View
+from bgplan.story.states import View
 from tests.support.plans import episode_of, in_series, link, plan_of
 
 

@@ -45,6 +45,7 @@ EVENTS = {
         *(("Cellar", text) for text in ("The gas main blows up with a roar.", "The aisle is strewn with wreckage.")),
         *(("Cellar", text) for text in ("Orla digs through the rubble.", "The cellar has been ransacked.")),
         ("Cellar", "Orla runs in from the yard as the roof collapses."),
+        ("Garage", "The ceiling caves in on the van."),
         ("Laboratory", "An explosion rips through the lab."),
         *(("거실", text) for text in ("보일러가 폭발한다.", "천장이 무너져 내린다.", "잔해가 널려 있다.")),
         *(("거실", text) for text in ("지붕이 폭삭 주저앉는다.", "잔해 더미를 뒤지는 소방관.", "난장판이 된 거실.")),
@@ -54,6 +55,7 @@ EVENTS = {
         ("Cellar", "The cellar is flooded."),
         ("거실", "바닥이 온통 물바다다."),
     ],
+    "bloodstained": [("Cellar", "A pool of blood."), ("거실", "바닥에 핏자국이 남았다.")],
     "broken_window": [("Cellar", "Orla smashes the window."), ("거실", "돌로 창문을 깬다.")],
 }
 
@@ -111,6 +113,7 @@ On the TV, a burning building.
 A photo of the burnt-out mill.
 The roof of the chapel caves in.
 Bram's house burns down.
+A fire breaks out in the barn.
 The engine room is flooded.
 A bomb goes off in the distance.
 Bram tells her that the ceiling collapsed.

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bgplan.judges.rules import RulesJudge
 from bgplan.judges.rules import judge as judge_module
-from bgplan.planning.sets import Judgements
+from bgplan.planning.answers import KnownSets
 from tests.support.plans import references_in
 from tests.support.rules_stories import conditions, episode, places, planned, scene, settings_of, story_of
 
@@ -89,40 +89,6 @@ async def test_damage_lasts_but_not_into_a_flashback():
     assert found == ["normal", "on_fire", "burnt", "normal", "burnt", "normal"]
 
 
-@pytest.mark.parametrize(
-    ("event", "after"),
-    [
-        ("The boiler explodes. Rubble and debris cover the floor.", "wrecked"),
-        ("A grenade goes off.", "wrecked"),
-        ("The gas main blows up with a roar.", "wrecked"),
-        ("The ceiling caves in.", "wrecked"),
-        ("The aisle is strewn with wreckage.", "wrecked"),
-        ("보일러가 폭발한다.", "wrecked"),
-        ("천장이 무너져 내린다.", "wrecked"),
-        ("잔해가 널려 있다.", "wrecked"),
-        ("지붕이 폭삭 주저앉는다.", "wrecked"),
-        ("잔해 더미를 뒤지는 소방관.", "wrecked"),
-        ("Orla digs through the rubble.", "wrecked"),
-        ("불길이 천장을 덮는다.", "burnt"),
-        ("새까맣게 타 버린 기둥.", "burnt"),
-        ("The curtains catch fire.", "burnt"),
-        ("창고에 불이 붙는다.", "burnt"),
-        ("Water floods the room.", "flooded"),
-        ("Orla smashes the window.", "broken_window"),
-        ("돌로 창문을 깬다.", "broken_window"),
-    ],
-)
-async def test_an_event_changes_the_set_whether_a_shot_or_only_the_action_shows_it(event, after):
-    for happening in (scene("Cellar", event), scene("Cellar", text=f"Pipes tick. A long wait. {event}")):
-        first, _, last = await conditions("Cellar", happening, "Cellar")
-        assert (first, last) == ("normal", after)
-
-
-async def test_an_event_that_is_only_spoken_of_changes_nothing():
-    spoken = scene("Cellar", text="Pipes tick.\n\nORLA\nThe boiler explodes, and we all die.")
-    assert await conditions(spoken, "Cellar") == ["normal", "normal"]
-
-
 async def test_a_sentence_with_a_person_is_left_out_whole():
     text = "Copper pans hang over a stove, where a cook stirs a pot. A clock above the door."
     (setting,) = settings_of("Kitchen", details={"Kitchen": {"description": text}})
@@ -152,18 +118,6 @@ async def test_a_power_cut_ends_with_its_scene():
     assert found == ["normal", "blackout", "blackout", "normal"]
 
 
-@pytest.mark.parametrize(
-    "shot",
-    [
-        *("The room is flooded with light.", "A photo of the burnt-out mill.", "It has not been ransacked."),
-        *("The room explodes with laughter.", "She explodes.", "He collapses on the floor.", "웃음이 터진다."),
-        *("The boiler does not explode.", "분노가 폭발한다.", "억장이 무너진다.", "철벽이 무너진다."),
-    ],
-)
-async def test_words_that_only_resemble_damage_change_nothing(shot):
-    assert await conditions("Study", scene("Study", shot)) == ["normal", "normal"]
-
-
 async def test_damage_that_the_location_always_has_is_its_normal_state():
     details = {"Mill": {"description": "A burnt-out mill."}}
     assert await conditions("Mill", scene("Mill", "Charred beams."), details=details) == ["normal", "normal"]
@@ -189,35 +143,27 @@ def test_camera_words_choose_the_anchor_and_the_zooms():
         scene("Inn cellar", heading="INN CELLAR - DAY"),
         scene("Inn kitchen", heading="INN KITCHEN - NIGHT"),
         scene("Beach", heading="BEACH - NIGHT"),
-        scene("Inn kitchen", "Close on the kettle.", "손 클로즈업.", "Reverse close-up.", heading="INN KITCHEN - DAY"),
+        scene(
+            "Inn kitchen",
+            "Close on the kettle.",
+            "Tighter on its spout.",
+            "Reverse close-up.",
+            heading="INN KITCHEN - DAY",
+        ),
     )
     assert {shot: found for shot, found in references_in(planned(story)).items() if found} == {
         "S1_Shot2": ("S1_Shot1", "zoom_in_detail"),
         "S1_Shot3": ("S1_Shot1", "exact_background"),
         "S5_Shot1": ("S1_Shot1", "exact_background"),
         "S5_Shot2": ("S5_Shot1", "zoom_in_detail"),
-        "S5_Shot3": ("S1_Shot1", "exact_background"),
     }
 
 
-@pytest.mark.parametrize(
-    ("words", "usage"),
-    [
-        ("Close on the ledger, page after page.", "zoom_in_detail"),
-        ("떨리는 손을 크게.", "zoom_in_detail"),
-        ("After a while, close on the ledger.", "exact_background"),
-        ("입을 크게 벌린다.", "exact_background"),
-    ],
-)
-def test_a_zoom_is_a_closer_view_of_the_same_moment(words, usage):
-    assert references_in(planned(story_of(scene("Study", "Wide.", words))))["S1_Shot2"] == ("S1_Shot1", usage)
-
-
 async def test_questions_at_once_read_the_story_once_and_off_the_event_loop(monkeypatch):
-    threads, survey = [], judge_module.Survey
-    monkeypatch.setattr(judge_module, "Survey", lambda story: threads.append(threading.get_ident()) or survey(story))
+    threads, survey = [], judge_module.survey_of
+    monkeypatch.setattr(judge_module, "survey_of", lambda story: threads.append(threading.get_ident()) or survey(story))
     judge = RulesJudge(story_of("Attic"))
-    await asyncio.gather(judge.sets(["Attic"], Judgements()), judge.connections([1]))
+    await asyncio.gather(judge.sets(["Attic"], KnownSets()), judge.connections([1]))
     assert len(threads) == 1
     assert threads != [threading.get_ident()]
 

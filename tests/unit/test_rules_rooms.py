@@ -30,7 +30,8 @@ def names_in(arrangement):
             "왼쪽에 낡은 철제 책상과 책장이 있다. 가운데 탁자. 오른쪽 벽에 큰 창. 거울은 없다.",
             {"left": ["worn steel desk", "bookcase"], "right": ["large window"], "back": ["door"], "middle": ["table"]},
         ),
-        ("A brass door handle lies on a workbench.", {"front": ["workbench"], "back": ["door"]}),
+        ("A bed faces a wardrobe on the left.", {"left": ["wardrobe"], "right": ["bed"], "back": ["door"]}),
+        ("A brass door handle lies on a desk.", {"front": ["desk"], "back": ["door"]}),
     ],
 )
 async def test_the_things_that_a_description_names_stand_where_it_says(description, names):
@@ -43,6 +44,7 @@ async def test_the_things_that_a_description_names_stand_where_it_says(descripti
         (FORGE, "Sooty brick."),
         ("Limewashed walls around a stove, and a flagged floor.", "Limewashed walls, a flagged floor."),
         ("A round table and a shattered window.", "A round table and a shattered window."),
+        ("붉은 벽돌 바닥에 난로가 놓였다.", "붉은 벽돌 바닥."),
         ("소파와 책장이 있는 좁은 방.", "좁은 방."),
     ],
 )
@@ -72,7 +74,8 @@ async def test_a_door_leads_to_the_set_that_the_script_walks_into():
     [
         (["Orla at the anvil.", "Bram opens the cupboard.", "Bram frowns."], ["front", "left", None]),
         (["Orla by the barrel.", "Reverse on Bram.", "Reverse angle: Orla."], ["left", "right", "left"]),
-        (["Orla talks.", "REVERSE: Bram listens."], [None, "back"]),
+        (["Orla talks.", "REVERSE: Bram listens."], ["front", "back"]),
+        (["Orla talks.", "Reverse: Bram at the anvil."], ["back", "front"]),
         (["Orla at the anvil.", "Reverse, over the anvil: Bram."], ["front", "back"]),
         (["Wide from the door.", "Orla, between the anvil and the barrel."], ["front", None]),
         (["찬장 앞의 민수.", "리버스, 지영.", "문을 여는 지영."], ["left", "right", "back"]),

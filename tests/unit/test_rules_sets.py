@@ -2,8 +2,11 @@
 
 import pytest
 
-from tests.support.plans import groups_in, job, new_jobs
-from tests.support.rules_stories import episode, planned, scene, series_of, set_ids, story_of
+from bgplan.judges.rules import recall
+from bgplan.planning.answers import KnownSets
+from bgplan.story.sets import Design, Label, Set
+from tests.support.plans import groups_in, new_jobs
+from tests.support.rules_stories import episode, places, planned, scene, series_of, set_ids, story_of
 
 ONE_SET = [
     ("VIP 룸", "VIP룸"),
@@ -169,7 +172,7 @@ def test_each_of_many_kitchens_is_found_again():
 def test_a_new_room_joins_the_known_building_that_it_names(known, room, is_shown_again):
     first, second = series_of([known] * 3, [room] * 3 + [known] * is_shown_again)
     (floor,) = second.plan.floor_plans
-    assert job(second, floor.id).inherits == [job(first, first.plan.floor_plans[0].id).fingerprint]
+    assert {room.set_id for room in floor.layout.rooms} == {*set_ids(first), *set_ids(second)}
     assert "grouping_disagreement" not in {notice.code for notice in second.notices}
 
 
@@ -189,7 +192,7 @@ def test_a_room_that_was_taken_out_of_its_building_takes_no_later_room_along():
 @pytest.mark.parametrize("room", ["Sunray Inn cellar", "Cellar"])
 def test_a_new_room_that_names_no_known_building_joins_none(room):
     _, second = series_of(["Tarn Inn kitchen"] * 3, [room] * 3)
-    assert not second.inherited
+    assert len(second.plan.floor_plans[0].layout.rooms) == 1
 
 
 def test_a_revision_that_respells_a_label_or_adds_a_spelling_keeps_the_set():
@@ -275,3 +278,42 @@ def test_a_space_that_no_shot_showed_is_still_a_set_of_its_own_later():
     episodes = [scene("가게 앞/안", "가게 앞의 민수.")], [scene("가게 앞/안", "가게 안의 지영.", "가게 앞의 민수.")]
     (outside,), (inside, again) = map(set_ids, series_of(*episodes))
     assert outside == again != inside
+
+
+CALLS = [
+    ("Orla's kitchen", "Bram's office", "{} / {}", ["Orla stirs a pot.", "Bram listens.", "Orla nods."]),
+    ("Orla's kitchen", "Bram's kitchen", "{} & {}", ["Orla stirs a pot.", "Bram listens to Orla.", "Orla nods."]),
+    ("Orla's garage", "Bram's study", "{} / {} (intercut)", ["Orla dials.", "In the study, a sigh.", "The garage."]),
+    ("Orla's house", "Bram's office", "INT. {} / INT. {}", ["Orla dials.", "Bram at his desk.", "Orla nods."]),
+    ("Police station", "Bram's kitchen", "INT. {} / INT. {}", ["A sergeant dials.", "Bram listens.", "The police station."]),
+    ("민수네 거실", "지영의 사무실", "{} / {}", ["전화하는 민수.", "지영이 받는다.", "거실의 민수."]),
+    ("한빛병원 로비", "정민이네 부엌", "{} ↔ {}", ["로비에서 전화하는 민수.", "정민이가 받는다.", "로비의 민수."]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("near", "far", "form", "shots"), CALLS)
+def test_each_half_of_a_location_with_two_addresses_is_its_own_set_in_its_own_building(near, far, form, shots):
+    call = scene(form.format(near, far), *shots)
+    plan = planned(story_of(f"INT. {far}", call))
+    before, here, there, back = set_ids(plan)
+    assert (there, back) == (before, here) and here != there
+    assert len(groups_in(plan)) == 2
+
+    first, second = map(set_ids, series_of([f"INT. {far}"], [call]))
+    assert second[1] == first[0]
+    first, second = map(set_ids, series_of([call], [f"INT. {far}", f"INT. {near}"]))
+    assert second == [first[1], first[0]]
+
+
+async def test_an_old_set_is_found_in_a_large_library_without_reading_the_rest(monkeypatch):
+    owners = [f"{first}{second}{third}a" for first in "BDFGKLMT" for second in "aeiou" for third in "lmnrv"]
+    labels = [f"{owner}'s house - {room}" for owner in owners for room in ("kitchen", "attic", "cellar", "porch")]
+    sets = {
+        label: Set(label, "room", label.partition("'")[0], Design(True), (Label(label, label),)) for label in labels
+    }
+    read, keys = set(), recall._label_keys
+    monkeypatch.setattr(recall, "_label_keys", lambda text, *rest: read.add(text) or keys(text, *rest))
+
+    found = await places(story_of("Bala's kitchen", "Bama's bathroom"), KnownSets(sets))
+    assert (found["Bala's kitchen"].set, found["Bama's bathroom"].building) == ("Bala's house - kitchen", "Bama")
+    assert len(read) < len(labels) / 4

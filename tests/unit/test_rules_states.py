@@ -6,8 +6,10 @@ import pytest
 
 from bgplan.messages.episode import Episode
 from bgplan.story.index import Story
-from tests.support.plans import images_in, new_jobs, plan_of
+from tests.support import plans
+from tests.support.plans import Production, images_in, new_jobs, plan_of
 from tests.support.rules_stories import (
+    Rules,
     conditions,
     conditions_in,
     episode,
@@ -52,8 +54,8 @@ async def test_damage_stays_in_its_own_space_of_a_location():
     [
         (["Charred beams.", "A shattered window."], "burnt"),
         (["A shattered window.", "The ceiling caves in."], "wrecked"),
-        (["The ceiling caves in.", "A pool of blood."], "wrecked_and_bloodstained"),
-        (["Charred beams.", "The power goes out."], "burnt_and_blackout"),
+        (["The ceiling caves in.", "A pool of blood."], "wrecked_bloodstained"),
+        (["Charred beams.", "The power goes out."], "burnt_blackout"),
         (["The power goes out.", "The lights come back on."], "normal"),
         (["정전이 된다.", "전기가 다시 들어온다."], "normal"),
         (["The room is on fire.", "Smouldering ruins."], "burnt"),
@@ -75,6 +77,8 @@ async def test_damage_adds_up_and_lesser_damage_does_not_hide_greater(shots, las
         *((words, True) for words in ("수리를 마친 서재.", "보수 공사가 끝났다.", "새로 단장한 방.", "천장을 고쳤다.")),
         *((words, True) for words in ("The room is back to normal.", "원래대로 돌아온 작고 낡은 서재.")),
         *((words, False) for words in ("A mended watch in the study.", "수리된 시계가 서재에 있다.")),
+        ("예전 모습 그대로 돌아온 넓고 환한 낡은 서재에 해가 든다.", True),
+        *((words, False) for words in ("The barn has been rebuilt.", "Her good name is restored.")),
         *((words, False) for words in ("The room will be rebuilt.", "It has not been rebuilt.", "A rebuilt engine.")),
         *(
             (words, False)
@@ -137,9 +141,9 @@ def test_a_scene_after_the_last_shot_decides_how_a_set_is_left():
 
 def test_a_flashback_and_a_repair_take_the_images_from_before_the_damage():
     flashback, repair = scene(STUDY, heading="STUDY (회상)"), scene(STUDY, "The room has been repaired.")
-    plans = series_of([STUDY, STUDY, scene(STUDY, "Charred beams.")], [STUDY, flashback, STUDY, repair], [STUDY] * 3)
-    assert [conditions_in(plan) for plan in plans[1:]] == [["burnt", "normal", "burnt", "normal"], ["normal"] * 3]
-    assert all(name.startswith("S") for plan in plans[1:] for name in new_jobs(plan, plans[0]))
+    made = series_of([STUDY, STUDY, scene(STUDY, "Charred beams.")], [STUDY, flashback, STUDY, repair], [STUDY] * 3)
+    assert [conditions_in(plan) for plan in made[1:]] == [["burnt", "normal", "burnt", "normal"], ["normal"] * 3]
+    assert all(name.startswith("S") for plan in made[1:] for name in new_jobs(plan, made[0]))
 
 
 def test_damage_that_a_later_episode_describes_is_a_state_of_the_known_set():
@@ -147,16 +151,37 @@ def test_damage_that_a_later_episode_describes_is_a_state_of_the_known_set():
     assert conditions_in(series_of([STUDY], ["ORLA'S STUDY"], details=details)[1]) == ["burnt"]
 
 
-def test_another_judges_condition_is_carried_as_it_is_until_a_repair():
-    first = plan_of(episode(1, *[STUDY] * 3).episode, conditions={"S3": "ceiling_down"})
+def test_another_judges_change_is_carried_as_it_is_until_a_repair(monkeypatch):
+    monkeypatch.setitem(plans._EVENTS, plans.FIRE, ("ceiling_down", True, "The ceiling is down."))
+    first = plan_of(episode(1, STUDY, STUDY, scene(STUDY, plans.FIRE)).episode)
     shots = ["A view.", "The collapsed ceiling.", "The room has been tidied.", "The ceiling is repaired."]
     second = planned(episode(2, scene(STUDY, *shots)), follows=first)
     assert conditions_in(second) == ["ceiling_down"] * 3 + ["normal"]
     assert all(name.startswith("S") for name in new_jobs(second, first))
 
     dark = planned(episode(2, scene(STUDY, "A power cut.", "Dark.", "Dark.")), follows=first)
-    assert "The bench is ceiling_down. The power is out" in dark.plan.chain_bg_groups[0].description
+    assert "The ceiling is down. The power is out" in dark.plan.chain_bg_groups[0].description
     assert conditions_in(planned(episode(3, STUDY), follows=dark)) == ["ceiling_down"]
+
+
+def test_a_room_that_burns_in_an_episode_with_no_shot_of_it_is_burnt_in_the_next():
+    unseen = without_shots(episode(2, told("Flames race across the ceiling."), "Beach"), 0)
+    second = planned(unseen, follows=planned(episode(1, STUDY)))
+    assert [change.quote for change in second.changes] == ["Flames race across the ceiling."]
+    assert conditions_in(planned(episode(3, STUDY), follows=second)) == ["burnt"]
+
+
+def test_a_repair_that_was_read_before_its_fire_arrived_ends_that_fire():
+    show = Production(Rules)
+    show.send(episode(2, STUDY, scene(STUDY, "The study has been rebuilt.")).episode)
+    show.send(episode(1, told("The room is on fire.")).episode)
+    assert conditions_in(show.plans["e2"]) == ["burnt", "normal"]
+
+
+def test_a_dream_shows_the_damage_so_far_and_a_scene_that_carries_on_a_flashback_does_not():
+    headings = ["STUDY - DAY (DREAM)", "BACK TO SCENE", "BEGIN FLASHBACK - STUDY", "STUDY - LATER", "END FLASHBACK"]
+    story = story_of(told("The ceiling caves in."), *(scene(STUDY, heading=heading) for heading in headings))
+    assert conditions_in(planned(story))[1:] == ["wrecked", "wrecked", "normal", "normal", "wrecked"]
 
 
 EVENTS = ["Nothing stirs.", "The room is on fire.", "Water floods the room.", "The room has been repaired."]
@@ -222,8 +247,8 @@ def test_a_description_is_composed_of_the_building_the_set_and_its_condition():
     story = story_of(scene("한빛병원 복도", "민수.", "지영.", "바닥이 물바다다.", heading="복도 / 밤"), details=details)
     flooded = planned(story).plan.chain_bg_groups[-1]
     assert flooded.description == (
-        "Empty hospital corridor, indoors at night. Part of a hospital, with pale, plain finishes. "
-        "Green linoleum and a row of steel benches. Flooded, with standing water over the floor."
+        "Empty hospital corridor, facing steel benches; indoors at night. Part of a hospital, with pale, plain "
+        "finishes. Green linoleum. Flooded, with standing water over the floor."
     )
     assert "침수" in flooded.rationale
 

@@ -68,8 +68,19 @@ def _uses(series: Series, names_in: Callable[[Labels], Mapping[str, str]]) -> li
 
 
 def _needed_sides(series: Series, states: list[_Use]) -> Iterator[tuple[tuple[str, str], int]]:
-    """Each labelled side of a state, with an episode that needs it. A shot with no `views` label can face any."""
-    sides = [(use, series[use.episode][1].views.get(use.shot)) for use in states]
+    """Each side of a state that needs a background, with the episode: the front, or one that two of its shots face."""
+    faced = Counter(
+        (number, labels.sets.get(shot), side)
+        for number, (_, labels) in enumerate(series)
+        for shot, side in labels.views.items()
+    )
+    sides: list[tuple[_Use, str | None]] = []
+    for use in states:
+        labels = series[use.episode][1]
+        side = labels.views.get(use.shot, "")
+        is_needed = side == "front" or faced[use.episode, labels.sets.get(use.shot), side] > 1
+        sides.append((use, side if is_needed else None))
+    # Any other shot takes a background that its state has anyway.
     first_side = {use.label: side for use, side in reversed(sides) if side}
     return (((use.label, side or first_side.get(use.label, "")), use.episode) for use, side in sides)
 

@@ -38,6 +38,7 @@ _SPOT_WORDS: dict[Spot, re.Pattern[str]] = {
 }
 _FACING = re.compile(r"\b(?:opposite|fac(?:es?|ing)|across from)\b|맞은편|반대[편쪽]|건너편|마주")
 _BESIDE = re.compile(r"\b(?:beside|next to|behind|above|over|under|below|by|on|near)\b|옆|위|아래|밑|뒤|앞")
+_REFERS_BACK = re.compile(r"\b(?:it|them)\b|^그 |^(?:옆|위|아래)")
 _SIZES: dict[RoomSize, re.Pattern[str]] = {
     "corridor": re.compile(r"^(?:hallway|corridor|passage|passageway|tunnel)\b"),
     "tiny": re.compile(r"^(?:closet|cupboard|booth|elevator|lift|toilet|cubicle|pantry)\b|\btiny\b|비좁은"),
@@ -64,6 +65,14 @@ class Furnishing:
     has_reverse: bool  # a shot turns round in it, so it needs sides
 
 
+@dataclass(frozen=True, slots=True)
+class _Clause:
+    things: list[Named]
+    spot: Spot | None  # where it says that they are
+    relation: str  # "by" or "opposite" another thing, or nothing
+    anchor: str = ""  # that thing's noun, if the clause does not name it and it is not simply the last
+
+
 def arranged(room: Furnishing, names: Names) -> Arrangement | None:
     """None for a vehicle, open country, or a set of which nothing is known."""
     head = room.address.head
@@ -83,28 +92,37 @@ def arranged(room: Furnishing, names: Names) -> Arrangement | None:
     return Arrangement(size=size, storey=_storey(plain(room.label), opening), **lists)
 
 
-def _clauses(description: str) -> Iterator[tuple[str, list[Named], Spot | None]]:
-    """Each that names things, with where it says that they are. "On the left, a stove and a sink" says it of both."""
+def _clauses(description: str) -> Iterator[_Clause]:
+    """Each that names things. In "on the left, a stove and a sink", both are on the left."""
     for sentence in islice(unquoted(description), _SENTENCES_READ):
         ahead: Spot | None = None
-        for clause in CLAUSE_END.split(sentence)[::2]:
-            text, found = plain(clause), things_in(clause)
+        for text in map(plain, CLAUSE_END.split(sentence)[::2]):
+            found, facing = things_in(text), _FACING.search(text)
             said = [(match.start(), spot) for spot, words in _SPOT_WORDS.items() if (match := words.search(text))]
-            start, spot = min(said) if said else (0, None if _FACING.search(text) else ahead)
+            start, spot = min(said) if said else (0, None if facing else ahead)
             ahead = spot if not found or start < found[0].start or not said else None
-            if found:
-                yield text, found, spot
+            near = [thing for thing in found if facing and thing.start < facing.start()]
+            if near and facing and len(near) < len(found):  # "a sofa faces a piano"
+                first, second = near, found[len(near) :]
+                if start > facing.start() if said else second[0].is_definite and not first[0].is_definite:
+                    first, second = second, first
+                yield _Clause(first, spot, "")
+                yield _Clause(second, None, "opposite", first[0].noun)
+            elif found:
+                refers_back = len(found) > 1 or _REFERS_BACK.search(text)
+                yield _Clause(found, spot, "opposite" if facing else "by" * bool(refers_back and _BESIDE.search(text)))
 
 
 def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:
     spots: dict[Spot, list[Thing]] = {spot: [] for spot in SPOTS}
     where: dict[str, Spot] = {}  # by noun
     last: Spot | None = None
-    for text, found, said in _clauses(description):
-        placed = [thing for thing in found if thing.noun in where and (len(found) > 1 or f"the {thing.name}" in text)]
-        anchor = where[placed[0].noun] if placed else last if len(found) == 1 else None
-        for thing in (thing for thing in found if thing not in placed):
-            spot = said or _beside(anchor, text, is_named=len(found) > 1) or _free_spot(thing, spots, last)
+    for clause in _clauses(description):
+        # In "a lamp by the piano", the piano has its place already.
+        placed = [thing for thing in clause.things if thing.is_definite and thing.noun in where]
+        anchor = where.get(placed[0].noun if placed else clause.anchor) or (last if len(clause.things) == 1 else None)
+        for thing in (thing for thing in clause.things if thing not in placed):
+            spot = clause.spot or _related(anchor, clause.relation) or _free_spot(thing, spots, last)
             name = thing.noun if breaches(thing.name, "keep", names) else thing.name
             if all(name != other.name for other in spots[spot]) and len(spots[spot]) < MOST_THINGS:
                 spots[spot].append(Thing(kind=thing.kind, name=name))
@@ -113,14 +131,10 @@ def _placed(description: str, names: Names) -> dict[Spot, list[Thing]]:
     return spots
 
 
-def _beside(anchor: Spot | None, text: str, is_named: bool) -> Spot | None:
-    """Where a thing stands that the text puts by, or opposite, one at `anchor`."""
-    if anchor is None or anchor == "middle":
+def _related(anchor: Spot | None, relation: str) -> Spot | None:
+    if anchor is None or anchor == "middle" or not relation:
         return None
-    if _FACING.search(text):
-        return OPPOSITE[anchor]
-    refers_back = is_named or re.search(r"\b(?:it|them)\b|^그 |^(?:옆|위|아래)", text)
-    return anchor if refers_back and _BESIDE.search(text) else None
+    return OPPOSITE[anchor] if relation == "opposite" else anchor
 
 
 def _free_spot(thing: Named, spots: Mapping[Spot, list[Thing]], last: Spot | None) -> Spot:

@@ -11,7 +11,11 @@ from bgplan.messages.arrangement import SIDES, Arrangement
 from bgplan.wording.english import PREPOSITIONS
 
 _BEFORE_A_THING = re.compile(r"(.+?) (?:a?round|behind|beside|under|beneath|above|over|by|near|between|facing) ")
-_KOREAN_ROOM = re.compile(r" (?:있는|놓인|걸린|쌓인|달린|늘어선) ((?:[가-힣]+ )+[가-힣]+)$")  # 우물이 있는 흙 마당
+_KOREAN_SURFACE = re.compile(r"((?:[가-힣]+ )+(?:벽|바닥|천장))에 ")  # 흰 타일 벽에 창
+_KOREAN_ROOM = re.compile(
+    r" (?:있는|놓인|걸린|쌓인|달린|늘어선|(?:안쪽|너머|옆|앞|뒤)의) ((?:[가-힣]+ )+[가-힣]+)$"
+)  # 우물이 있는 흙 마당
+_IS_A_BEARING = re.compile(r"^(?:on|at|to|in|along)\b|[쪽편] |정면")
 _LEANS_BACK = re.compile(r"\b(?:it|them)$|^(?:on|to|at) the (?:left|right|back|front)\b|^(?:그|옆|위|아래)에? ")
 
 
@@ -45,8 +49,8 @@ def _bare_clause(clause: str, nouns: set[str]) -> str:
     if not found:
         return clause
     text = plain(clause)
-    if (before := _BEFORE_A_THING.match(text)) and before.end() <= found[0].start:
+    if (before := _BEFORE_A_THING.match(text) or _KOREAN_SURFACE.match(text)) and before.end() <= found[0].start:
         words = clause[: before.end(1)]
-        return words if words.partition(" ")[0].lower() not in PREPOSITIONS and " " in words else ""
+        return words if " " in words and not _IS_A_BEARING.search(plain(words)) else ""
     after = _KOREAN_ROOM.search(text, found[-1].end)
     return after[1] if after else ""

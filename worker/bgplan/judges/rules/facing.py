@@ -1,7 +1,7 @@
 """The side of its set that each shot faces: that of the thing which it names, or the opposite one for a reverse."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from bgplan.judges.rules.arrangements import OPPOSITE
 from bgplan.judges.rules.things import Named, things_in
@@ -24,23 +24,29 @@ def is_reverse(description: str) -> bool:
     return bool(_REVERSE.search(plain(description[:_CHARACTERS_READ])))
 
 
-def sides_faced(shots: Sequence[StoryShot], arrangement: Arrangement) -> Iterator[Side | None]:
+def sides_faced(shots: Sequence[StoryShot], arrangement: Arrangement) -> list[Side | None]:
     """For each of one set's shots, in story order. None where the words leave it open."""
     sides_of: dict[str, set[Side]] = {}
     for side in SIDES:
         for thing in arrangement.at(side):
             for key in (thing.name, *(named.noun for named in things_in(thing.name))):
                 sides_of.setdefault(key, set()).add(side)
+    sides: list[Side | None] = []
     before: Side = "front"
     for previous, shot in zip([None, *shots], shots, strict=False):
-        before = before if previous and previous.scene is shot.scene else "front"
+        follows = previous is not None and previous.scene is shot.scene
+        before = before if follows else "front"
         text = plain(shot.description[:_CHARACTERS_READ])
         named = {side for thing in things_in(text) for side in _toward(thing, text, sides_of)}
         faced = named.pop() if len(named) == 1 else None
-        if is_reverse(text) and faced in (None, before):
-            faced = OPPOSITE[before]
+        if is_reverse(text):
+            is_after_open = follows and sides[-1] is None
+            faced = faced if faced and (faced != before or is_after_open) else OPPOSITE[before]
+            if is_after_open:  # left open, it could take this very background
+                sides[-1] = OPPOSITE[faced]
         before = faced or before
-        yield faced
+        sides.append(faced)
+    return sides
 
 
 def _toward(thing: Named, text: str, sides_of: dict[str, set[Side]]) -> set[Side]:

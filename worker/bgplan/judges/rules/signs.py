@@ -16,8 +16,9 @@ _OWN, _ELSEWHERE = "room", "elsewhere"
 _KOREAN_OWN = "방"
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?")
 _CLAUSE_END = re.compile(r"[,;:()–—]|\b(?:as|while|when|but|then)\b")
-_NO_PLACE = re.compile("불길|[불물피]바다|쑥대밭|폐허")
 _ARTICLE = re.compile(r"(?:\b(?:the|his|her|their)|'s) (?!(?:roof|ceiling|wall|floor|building) )(?:\w+ )?$")
+_NAMES_THE_SET = re.compile(rf"\b{_OWN}|(?<![가-힣]){_KOREAN_OWN}")
+_OF_ELSEWHERE = re.compile(rf" (?:(?:of|in|at|inside|back at|over at) (?:[\w']+ ){{0,2}})?{_ELSEWHERE}")
 _LINKING = re.compile(
     r"is|are|was|were|has|have|been|looks?|stands?|lies|now|all|as|still|\w+ly|모두|다|이미|완전히|온통|순식간에|새?까맣게"
 )
@@ -25,7 +26,7 @@ _LINKING = re.compile(
 _ANYWHERE = re.compile(
     r"room|building|house|home|wall|roof|floor|(?:front |back )?door|doorway|counter|desk|bed|aisle|stair(?:s|case)?"
     r"|step|entrance|exit|ground|air|water|ruin|way|surface|bench|tank|plant|site|space|cloud|rock|cupboard|closet"
-    r"|well|pass|range|block|brush|wood|joint|hold|track|drive|lot|base|center|centre"
+    r"|pool|well|pass|range|block|brush|wood|joint|hold|track|drive|lot|base|center|centre"
 )
 
 
@@ -57,7 +58,8 @@ def here_of(places: Iterable[tuple[str, Address]]) -> Here:
         terms = [term for phrase in phrases_of(label) for term in phrase.terms]
         words.update(term.text for term in terms)
         nouns.update(term.noun.english for term in terms if term.noun)
-        nouns.update(term.text for term in terms[-1:] if not term.noun and len(term.text) > 1)
+        if not any(term.noun for term in terms):  # a place that the vocabulary lacks goes by its last word
+            nouns.update([term.text for term in terms if len(term.text) > 1 and not ANY.match(term.text)][-1:])
         head, site = address.head, address.site
         nouns.update(filter(None, [head.english if head else "", site.noun if site else ""]))
         families.update([site.family] if site and site.family else head.families or head.usual if head else [])
@@ -106,6 +108,12 @@ def _with_places_marked(text: str, here: Here) -> tuple[str, bool]:
         if (start := text.find(term.text, position)) < 0:
             continue
         mark = _mark(term, before, here) if _is_a_place(term, text, start) else ""
+        if (
+            before and marked and start == position and term.text == "실"
+        ):  # the end of a compound, which says which room
+            mark = _OWN if before.text in here.words else _ELSEWHERE
+            names_the_set |= mark == _OWN
+            marked.pop()
         word = _KOREAN_OWN if mark == _OWN and not term.text.isascii() else mark or term.text
         marked += [text[position:start], word]
         position = start + len(term.text)
@@ -114,9 +122,9 @@ def _with_places_marked(text: str, here: Here) -> tuple[str, bool]:
 
 
 def _is_a_place(term: Term, text: str, start: int) -> bool:
-    """A roof "caves in" and somebody "digs"; 불길 is no 길, and 물바다 no 바다."""
+    """A roof "caves in" and somebody "digs"; 불길 is no 길, and 그대로 no 대로."""
     if not term.text.isascii():
-        return not _NO_PLACE.search(text, max(0, start - 2), start + len(term.text))
+        return not (term.noun and term.noun.kind == "open" and text[start - 1 : start].isalpha())
     return not term.text.endswith("s") or not term.noun or bool(_ARTICLE.search(text[max(0, start - 24) : start]))
 
 
@@ -128,7 +136,7 @@ def _mark(term: Term, before: Term | None, here: Here) -> str:
     if noun.english in ("room", "house", "building", "home") and is_another:
         return _ELSEWHERE
     if _ANYWHERE.fullmatch(noun.english):
-        return _OWN if noun.english == "room" and (term.text.isascii() or term.text == "실") else ""
+        return _OWN if noun.english == "room" else ""
     return _OWN if here.is_called(noun) and not is_another else _ELSEWHERE
 
 
@@ -145,10 +153,8 @@ def _says_which(before: Term, noun: Noun) -> bool:
 def _stated(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     for match in pattern.finditer(text):
         before, after = text[: match.start()], text[match.end() :]
-        clause = _CLAUSE_END.split(before)[-1] + match[0] + _CLAUSE_END.split(after, 1)[0]
-        is_elsewhere = _ELSEWHERE in clause and (
-            not re.search(rf"\b{_OWN}|(?<![가-힣]){_KOREAN_OWN}", clause) or re.match(r" of the (?:\w+ )?else", after)
-        )
+        clause = _CLAUSE_END.split(before)[-1] + match[0]
+        is_elsewhere = (_ELSEWHERE in clause and not _NAMES_THE_SET.search(clause)) or _OF_ELSEWHERE.match(after)
         if not is_elsewhere and not NOT_SO.search(before[-55:]) and not NOT_SO_AFTER.match(after):
             yield match
 
@@ -160,8 +166,8 @@ def _is_beside_the_set(match: re.Match[str]) -> bool:
     after = _WORD.findall(_CLAUSE_END.split(rest.lstrip(", "), 1)[0])
     if match[0].startswith("after") or not before:  # "After the fire, the room stands black."
         after = list(dropwhile(lambda word: word == "the", after))
-    described = list(takewhile(lambda word: word not in FUNCTION_WORDS, after))[:3]
+    described = list(takewhile(lambda word: word not in FUNCTION_WORDS, after))[: 3 if match[0].isascii() else 6]
     # In Korean, a particle closes the phrase.
-    closed = next((n + 1 for n, word in enumerate(described) if re.search("[가-힣][이가을를에와과의]$", word)), 3)
+    closed = next((n + 1 for n, word in enumerate(described) if re.search("[가-힣][이가을를에와과의]$", word)), None)
     beside = [*before[:1], *described[:closed]]
     return not (before or _WORD.search(rest)) or any(map(FABRIC.fullmatch, beside))

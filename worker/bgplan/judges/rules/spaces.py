@@ -186,7 +186,9 @@ def space_told(text: str, spaces: Sequence[Space]) -> Space | None:
             inward += _SAID if match["side"] == "in" else -_SAID
     subject = _subject_space(text, spaces)
     scores = [
-        inward * space.indoor + _NAMED * any(_is_in(noun, space) for noun in nouns) + _OWNED * (space is subject)
+        inward * space.indoor
+        + _NAMED * any(_is_in(noun, space, spaces) for noun in nouns)
+        + _OWNED * (space is subject)
         for space in spaces
     ]
     best = [space for space, score in zip(spaces, scores, strict=True) if score == max(scores)]
@@ -205,11 +207,13 @@ def _subject_space(text: str, spaces: Sequence[Space]) -> Space | None:
     return None
 
 
-def _is_in(noun: Noun, space: Space) -> bool:
+def _is_in(noun: Noun, space: Space, spaces: Sequence[Space]) -> bool:
     """A whole building or vehicle may be named from either side, but its cockpit only from within."""
     head = space.address.head
-    if head and head.is_whole and not (noun == head and space.indoor and space.is_foreign and head.kind != "vehicle"):
-        return space.indoor and noun.kind == "room" and not noun.families.isdisjoint(head.families)
+    if head and head.is_whole:
+        is_address = head.kind != "vehicle" and all(other.indoor for other in spaces)
+        is_its_room = noun.kind == "room" and not noun.families.isdisjoint(head.families)
+        return space.indoor and (is_its_room or (is_address and noun == head))
     return head is not None and not space.address.side and noun.english == head.english
 
 

@@ -17,6 +17,7 @@ from bgplan.planning.answers import Brief, KnownSets, Scenery
 from bgplan.planning.partition import classes
 from bgplan.story.ids import BuildingId, SetId, ShotId
 from bgplan.story.index import StoryShot
+from bgplan.story.sets import Set
 from bgplan.story.states import Staging
 
 
@@ -32,19 +33,15 @@ def scenery_of(survey: Survey, brief: Brief) -> Scenery:
         shots_in[set_of.get(shot.id)].append(shot)
 
     arrangements = _arrangements(survey, brief, where, {name: shots_in[name] for name in here})
-    standing = {name: known.sets[name].design for name in here if name in known.sets}
-    rooms = {name: design.arrangement for name, design in standing.items() if design.arrangement} | arrangements
-    looks = {
-        name: _look(
-            survey, where.namings[name], here[name], rooms.get(name), standing[name].look if name in standing else ""
-        )
-        for name in here
-        if name in brief.to_design or name in where.new_sets
-    }
-    stages = {}
-    for name in here:
-        look = looks.get(name) or (standing[name].look if name in standing else "")
-        stages[name] = Stage(here[name], frozenset(damage_in(look, here[name])))
+    rooms, looks, stages = dict(arrangements), {}, {}
+    for name, called in here.items():
+        had = known.sets.get(name)
+        if had and had.design.arrangement:
+            rooms.setdefault(name, had.design.arrangement)
+        if name in brief.to_design or had is None:
+            looks[name] = _look(survey, where.namings[name], called, rooms.get(name), had)
+        look = looks.get(name) or (had.design.look if had else "")
+        stages[name] = Stage(called, frozenset(damage_in(look, called)))
     changes, showings = read_timelines(story, brief, stages, where.placing)
     sides = _sides({name: shots_in[name] for name in rooms}, rooms)
     stagings = {
@@ -61,11 +58,13 @@ def scenery_of(survey: Survey, brief: Brief) -> Scenery:
     return Scenery(_building_looks(survey, known), new_sets, looks, arrangements, stagings, changes=tuple(changes))
 
 
-def _look(survey: Survey, namings: Sequence[Naming], here: Here, room: Arrangement | None, standing: str) -> str:
-    """From its first description, or a later one that shows no damage."""
+def _look(survey: Survey, namings: Sequence[Naming], here: Here, room: Arrangement | None, had: Set | None) -> str:
+    """From the first description in the episode that brought the set in, or a later one that shows no damage."""
     looks = (look_in(said.description, survey.names) for said in namings)
-    look = next(looks, "") or next((look for look in looks if look and not damage_in(look, here)), "")
-    return without_things(look, room, here) if room and look != standing else look
+    is_new = had is None or not had.design.key or had.episode_id == survey.story.episode.episode_id
+    first = next(looks, "") if is_new else ""
+    look = first or next((look for look in looks if look and not damage_in(look, here)), "")
+    return without_things(look, room, here) if room and not (had and look == had.design.look) else look
 
 
 def _arrangements(

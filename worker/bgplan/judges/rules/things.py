@@ -29,6 +29,7 @@ class Named:
     name: str  # in English, with the words that describe it
     start: int  # where its noun lies in the plain text
     end: int
+    is_definite: bool = True  # it may have been named before: "the piano", or any Korean noun
 
 
 @cache
@@ -71,13 +72,14 @@ def _english(words: list[re.Match[str]], last: int) -> Named | None:
         return None
     before = (word[0] for word in reversed(words[max(0, first - 3) : first]))
     describing = list(takewhile(_describes, before))
-    if _DENIED.search(words[first].string[: words[first - len(describing)].start()][-20:]):
+    lead_in = words[first].string[: words[first - len(describing)].start()][-20:]
+    if _DENIED.search(lead_in):
         return None
     names = [" ".join([*reversed(describing[:count]), said]) for count in range(len(describing), -1, -1)]
     if (holds := _HOLDS.match(words[last].string, words[last].end())) and entry[0] in ("shelf", "low", "tall"):
         names.insert(0, names[0] + holds[0])
     name = next(name for name in names if len(name) <= LONGEST_THING_NAME)
-    return Named(*entry, name, words[first].start(), words[last].end())
+    return Named(*entry, name, words[first].start(), words[last].end(), lead_in.endswith("the "))
 
 
 def _describes(word: str) -> bool:

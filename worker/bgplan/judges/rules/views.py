@@ -81,8 +81,8 @@ def _is_korean_detail(text: str, seen: set[str], is_wide: bool) -> bool:
     """Korean puts its subject last, unless a particle marks an owner or a doer. Any unknown word may be a name."""
     words = [word for word in _WORD.findall(_CLOSE.sub(" ", text)) if word[0].isalnum() and word not in _KOREAN_IDLE]
     marked = next((word for word in words if len(word) > 2 and word.endswith(("의", "가", "은"))), None)
-    subject = marked or next(reversed(words), "")
-    is_thing = korean.is_thing(subject) or bool(things_in(subject))
+    subject = marked or " ".join(words[-2:])
+    is_thing = any(korean.is_thing(word) or things_in(word) for word in subject.split()[-1:])
     return not seen.isdisjoint(stems(subject)) or (is_wide and is_thing) or bool(_SAME_VIEW.search(text))
 
 
