@@ -607,3 +607,9 @@ class TestInASeries:
         (background,) = plan_of(in_series(2, "L1 L1 L1"), follows=one).plan.chain_bg_groups
 
         assert background.description.endswith(lasting)
+
+
+def test_joining_two_buildings_leaves_apart_the_rooms_that_a_person_has_parted(first):
+    second = corrected(first, {"do": "apart", "locations": ["L4", "L6"]}, {"do": "together", "locations": ["L1", "L6"]})
+
+    assert groups_in(second) == [["L1", "L2", "L6"], ["L3"], ["L4", "L5"]]

@@ -170,3 +170,18 @@ def test_a_pin_inside_a_scene_or_shot_is_named_and_other_unknown_keys_are_not():
     keys = [notice.message.split()[0] for notice in plan_of(episode).notices]
 
     assert keys == ["$.scenes[1].pins", "$.scenes[2].shots[1].reference"]
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        {"buildings": [["L1", "L2", "L3", "L4"]]},
+        {"buildings": [["L1", "L4"], ["L2", "L3"]]},
+        {"sets": [["L1", "L4"], ["L2", "L3"]]},
+    ],
+    ids=["one building", "across two buildings", "across two sets"],
+)
+def test_pins_that_agree_hold_whatever_the_judge_has_joined(told):
+    pins = {"together": [["L1", "L3"]], "apart": [["L1", "L2"], ["L3", "L4"]]}
+
+    assert ["L1", "L3"] in groups_in(plan_of(episode_of("L1 L2 L3 L4", pins=pins), **told))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bgplan.memory.corrections import pins as pinning
 from bgplan.memory.corrections.base import Correction, Layer
-from bgplan.memory.corrections.buildings import Apart
+from bgplan.memory.corrections.buildings import Apart, Together
 from bgplan.memory.corrections.contexts import Corrected, Scope
 from bgplan.memory.corrections.reading import Amendment
 from bgplan.memory.holdover import heeded
@@ -79,17 +79,18 @@ def _applied(
     corrected = _in_turn(corrected, scope, structural)
 
     # Pins name locations, so they are read once it is settled which sets those have.
-    pinned: list[Correction] = []
-    for places, origin in pinning.apart_pins(pins, scope):
-        pinned.append(Apart.of(places, origin, corrected, scope, pinning.joined_places(pins, scope)))
-        corrected = pinned[-1].apply(corrected, scope)
-    later = [
-        *pinning.together_pins(pins, corrected, scope),
-        *pinning.shot_pins(pins, scope),
-        *in_order[len(structural) :],
-    ]
-    applied = [correction for correction in (*structural, *pinned, *later) if not correction.withdrawn]
-    return _in_turn(corrected, scope, later), applied
+    corrected = pinning.with_pinned_sets_parted(pins, corrected, scope)
+    together, apart = pinning.building_pins(pins, corrected, scope)
+    corrected = _in_turn(corrected, scope, together)
+
+    # Joining two buildings brings all their rooms together, so those that must be apart are taken out again.
+    standing = [correction for correction in (*together, *apart, *structural) if not correction.withdrawn]
+    bound = [joining.rooms(corrected, scope) for joining in standing if isinstance(joining, Together)]
+    for parting in (correction for correction in standing if isinstance(correction, Apart)):
+        corrected = parting.separated(corrected, scope, bound)
+
+    later = [*pinning.shot_pins(pins, scope), *in_order[len(structural) :]]
+    return _in_turn(corrected, scope, later), [*standing, *(found for found in later if not found.withdrawn)]
 
 
 def _in_turn(corrected: Corrected, scope: Scope, corrections: Sequence[Correction]) -> Corrected:

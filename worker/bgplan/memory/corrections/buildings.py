@@ -1,6 +1,6 @@
 """Corrections that say which locations share a building."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -60,11 +60,8 @@ class Together(AboutLocations):
 
     @classmethod
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
-        return cls.of([reviewed.places[location] for location in given.locations], origin, reviewed.corrected)
-
-    @classmethod
-    def of(cls, places: list[PlaceKey], origin: Origin, corrected: Corrected) -> Self:
-        return cls(origin=origin, spots=structure.spots_of(places, corrected))
+        places = (reviewed.places[location] for location in given.locations)
+        return cls(origin=origin, spots=structure.spots_of(places, reviewed.corrected))
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         rooms = self.rooms(corrected, scope)
@@ -81,49 +78,36 @@ class Apart(AboutLocations):
     do = "apart"
     fewest = 2
 
-    bound: tuple[tuple[SetId, ...], ...] = ()  # rooms that other pins join, which go before any door
-
     @classmethod
     def faults(cls, given: wire.Correction, reviewed: Reviewed) -> Faults:
         return Together.faults(given, reviewed)
 
     @classmethod
     def read(cls, given: wire.Correction, reviewed: Reviewed, origin: Origin) -> Self:
-        places = [reviewed.places[location] for location in given.locations]
+        """Where two of them are one set, the less busy gets its own."""
+        corrected, places = reviewed.corrected, [reviewed.places[location] for location in given.locations]
         places.sort(key=lambda place: -reviewed.shots_at.get(place, 0))
-        return cls.of(places, origin, reviewed.corrected, reviewed.scope)
-
-    @classmethod
-    def of(
-        cls,
-        places: list[PlaceKey],
-        origin: Origin,
-        corrected: Corrected,
-        scope: Scope,
-        joined: Iterable[list[PlaceKey]] = (),
-    ) -> Self:
-        """Where two of them are one set, the later gets its own."""
         first_at: dict[SetId, PlaceKey] = {}
         partings = [
             parting
             for place in places
             if (main := corrected.main_sets.get(place)) and first_at.setdefault(main, place) != place
-            for parting in structure.parting_of([place], main, origin, corrected, scope)
+            for parting in structure.parting_of([place], main, origin, corrected, reviewed.scope)
         ]
-        wings = (structure.spots_of(members, corrected, partings) for members in joined)
-        bound = tuple(tuple(spot.set for spot in spots if spot.set) for spots in wings)
-        spots = structure.spots_of(places, corrected, partings)
-        return cls(origin=origin, spots=spots, partings=tuple(partings), bound=bound)
+        return cls(origin=origin, spots=structure.spots_of(places, corrected, partings), partings=tuple(partings))
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
-        corrected = structure.with_partings(corrected, self.partings, self.origin, scope)
+        return self.separated(structure.with_partings(corrected, self.partings, self.origin, scope), scope)
+
+    def separated(self, corrected: Corrected, scope: Scope, bound: Sequence[Sequence[SetId]] = ()) -> Corrected:
+        """`bound` has the rooms that people have joined, which stay with each other if they can."""
         founded, rivals_in = {spot.set: spot.building for spot in self.spots}, dict[str, list[SetId]]()
         for room in dict.fromkeys(self.rooms(corrected, scope)):
             rivals_in.setdefault(corrected.sets[room].building, []).append(room)
         for building, rivals in ((building, rivals) for building, rivals in rivals_in.items() if len(rivals) > 1):
             members = [known for known in corrected.sets.values() if known.building == building]
             wings = Partition([rivals])
-            for rooms in self.bound:
+            for rooms in bound:
                 wings.join_all(rooms)
             for known in members:
                 for door in (door for door, via in known.doors.items() if via != "street"):

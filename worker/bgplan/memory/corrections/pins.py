@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from bgplan.memory.corrections import structure
 from bgplan.memory.corrections.base import Correction, Origin
-from bgplan.memory.corrections.buildings import Together
+from bgplan.memory.corrections.buildings import Apart, Together
 from bgplan.memory.corrections.conflicts import few
 from bgplan.memory.corrections.contexts import Corrected, Scope
 from bgplan.memory.corrections.shots import SameState, SetReference
@@ -13,7 +14,7 @@ from bgplan.messages.episode import Pins, RefUsage
 from bgplan.messages.plan import Notice
 from bgplan.messages.problems import first_problems, quoted
 from bgplan.planning.notices import notice
-from bgplan.planning.partition import Partition
+from bgplan.planning.partition import Partition, classes
 from bgplan.planning.references import is_same_moment_possible
 from bgplan.story.ids import CorrectionId, LocationId, ShotId
 from bgplan.story.index import Story
@@ -33,24 +34,35 @@ def impossible_reference(story: Story, name: ShotId, source_name: ShotId, usage:
     return None
 
 
-def together_pins(pins: Pins, corrected: Corrected, scope: Scope) -> list[Correction]:
+def with_pinned_sets_parted(pins: Pins, corrected: Corrected, scope: Scope) -> Corrected:
+    """A set is in one building. Where pins put its locations in several, all but the first get their own set."""
+    if not pins.apart:
+        return corrected
+    stand_ins, origin = _stand_ins(pins, scope), _origin(scope, "apart")
+    buildings = Partition(_places(ids, stand_ins) for ids in pins.apart)
+    of_one_set = classes(
+        {place: corrected.main_sets[place] for place in scope.locations if place in corrected.main_sets}
+    )
+    for places in (*(_places(ids, stand_ins) for ids in pins.together), *of_one_set):
+        buildings.join_all(places)
+    for leaving in (
+        [PlaceKey(place) for place in part] for places in of_one_set for part in buildings.split(places)[1:]
+    ):
+        partings = structure.parting_of(leaving, corrected.main_sets[leaving[0]], origin, corrected, scope)
+        corrected = structure.with_partings(corrected, partings, origin, scope)
+    return corrected
+
+
+def building_pins(pins: Pins, corrected: Corrected, scope: Scope) -> tuple[list[Together], list[Apart]]:
     stand_ins = _stand_ins(pins, scope)
-    return [
-        Together.of(_places(ids, stand_ins), _origin(scope, f"together[{number}]"), corrected)
-        for number, ids in enumerate(pins.together)
-    ]
 
+    def spots(ids: list[LocationId]) -> tuple[structure.Spot, ...]:
+        return structure.spots_of(_places(ids, stand_ins), corrected)
 
-def apart_pins(pins: Pins, scope: Scope) -> Iterator[tuple[list[PlaceKey], Origin]]:
-    """Each is read only when its turn comes, since the one before may have parted a set."""
-    stand_ins = _stand_ins(pins, scope)
-    return ((_places(ids, stand_ins), _origin(scope, f"apart[{number}]")) for number, ids in enumerate(pins.apart))
-
-
-def joined_places(pins: Pins, scope: Scope) -> list[list[PlaceKey]]:
-    """The locations that `together` pins make one building."""
-    own = {location: place for place, location in scope.locations.items()}
-    return [[own[location] for location in members] for members in _joined(pins).split(own) if len(members) > 1]
+    return (
+        [Together(origin=_origin(scope, f"together[{n}]"), spots=spots(ids)) for n, ids in enumerate(pins.together)],
+        [Apart(origin=_origin(scope, f"apart[{n}]"), spots=spots(ids)) for n, ids in enumerate(pins.apart)],
+    )
 
 
 def shot_pins(pins: Pins, scope: Scope) -> list[Correction]:

@@ -131,6 +131,8 @@ def with_rooms_taken_out(
     """Into a building of their own, which looks like the one that they were designed to fit."""
     old = corrected.buildings[corrected.sets[founder].building]
     made = made or building_id("taken out", founder)
+    if made == old.id:  # it was taken out before, and other rooms have joined it since
+        made = building_id(made)
     founded = corrected.buildings.get(made) or Building(made, old.look)
     corrected = replace(corrected, buildings={**corrected.buildings, made: founded}, whole=corrected.whole | {made})
     return with_rooms_in(corrected, dict.fromkeys(rooms, made))
