@@ -36,7 +36,8 @@ def test_corrections_outlast_a_renumbered_revision_and_withdrawing_one_brings_it
     withdrawn = studio.corrected(revised, {"do": "withdraw", "id": revised.corrections[0].id})
 
     assert [(plan.revision, plan.amendment) for plan in (corrected, revised, withdrawn)] == [(1, 1), (2, 2), (2, 3)]
-    assert new_jobs(corrected, first) == built_on(first, described) | built_on(first, rejected)
+    # The floor plan loses the described room's furniture.
+    assert new_jobs(corrected, first) == built_on(first, described) | built_on(first, rejected) | {"fp_l01"}
     assert (images_in(revised), revised.images.new) == (images_in(corrected), 0)
     assert WORDS in [background.description for background in revised.plan.chain_bg_groups]
     assert images_in(first) - images_in(withdrawn) == {
@@ -69,7 +70,7 @@ def test_a_bad_message_is_refused_whole_with_its_cause_and_the_plan_stands(studi
     cases = {
         "is no render job": message_for(plan, good, {"do": "redo", "id": "cb_nowhere"}),
         "is no plan of the episode's latest text": message_for(plan, good) | {"based_on": "0" * 32},
-        "changed": message_for(stale, REDO, good),
+        "has had another image": message_for(stale, REDO, good),
         "apart, but they are joined": message_for(
             plan, {"do": "together", "locations": rooms}, {"do": "apart", "locations": rooms}
         ),
