@@ -1,5 +1,7 @@
 """An art director at a browser, who finds everything by the words on the page."""
 
+from uuid import uuid4
+
 from playwright.sync_api import expect
 
 from tests.support.review import picture
@@ -39,7 +41,8 @@ class Director:
         self.form.get_by_role("radio", name=choice).check()
 
     def upload(self, content=None):
-        file = {"name": "mine.png", "mimeType": "image/png", "buffer": content or picture()}
+        file = self.site.folder / f"{uuid4()}.png"
+        file.write_bytes(content or picture())
         self.form.locator("input[type=file]").set_input_files(file)
 
     def add(self):

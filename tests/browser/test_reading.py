@@ -75,17 +75,16 @@ def test_markup_in_ids_names_and_script_text_stays_text_on_every_page_and_in_the
 def test_a_page_of_another_site_can_neither_read_nor_post(site, director):
     reader = director(site)
     other = reader.page.context.new_page()
-    # The same site by its other name is another site to the browser, and its cookie is not sent there.
-    other.goto(site.url.replace("127.0.0.1", "localhost") + "/healthz")
+    elsewhere = site.url.replace("127.0.0.1", "localhost")  # To a browser, another name is another site.
     form = f'<form method="post" action="{site.url}/apply"><button>Go</button></form>'
     other.route("**/forged", lambda route: route.fulfill(body=form, content_type="text/html"))
-    other.goto(other.url.replace("healthz", "forged"))
+    other.goto(f"{elsewhere}/forged")
 
     with other.expect_response("**/apply") as posted:
         other.get_by_role("button").click()
 
     assert posted.value.status in (401, 403)
-    assert other.goto(site.url.replace("127.0.0.1", "localhost")).status == 401
+    assert other.goto(elsewhere).status == 401
 
 
 def test_the_saved_page_shows_markup_as_it_is(saved):

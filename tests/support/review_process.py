@@ -14,4 +14,4 @@ class ReviewProcess(Daemon):
         self.wait_until(lambda: re.search(r"Open \S+\n", self.output()))
         self.link = re.search(r"Open (\S+)", self.output())[1]
         self.url = self.link.partition("/?")[0]
-        self.settings = settings
+        self.folder, self.settings = folder, settings

@@ -4,16 +4,15 @@ import re
 import pytest
 
 from tests.support.review import EPISODES, NEW_LOOK, SERIES, paid_for, picture, reviewing, summit, text_of
+from tests.support.samples import sample_database
 
 
 def section(page, name):
     return text_of(page, f'id="{name}"', "</section>")
 
 
-@pytest.mark.parametrize("language", ["en", "ko"])
-def test_every_link_and_picture_of_every_page_leads_somewhere(site, language):
-    site.render(list(paid_for(site.plan("summit-e1")))[::2])
-    site.page("/", language=language)
+def crawled(site):
+    """Each page by its address, and each link's page and anchor. Every address must answer."""
     pages, waiting, anchors = {}, ["/"], set()
 
     while waiting:
@@ -25,6 +24,15 @@ def test_every_link_and_picture_of_every_page_leads_somewhere(site, language):
                 path, _, anchor = link.partition("#")
                 waiting += [path] if path else []
                 anchors.add((path or address, anchor))
+    return pages, anchors
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_every_link_and_picture_of_every_page_leads_somewhere(site, language):
+    site.render(list(paid_for(site.plan("summit-e1")))[::2])
+    site.page("/", language=language)
+
+    pages, anchors = crawled(site)
 
     assert {address.partition("?")[0].split("/")[1] for address in pages} == {
         *("", "season", "set", "episode", "sketch", "images")
@@ -180,3 +188,14 @@ def test_an_empty_store_says_how_to_fill_it_and_a_damaged_one_says_that_it_fails
     with reviewing(f"sqlite:///{tmp_path}/damaged") as site:
         reply = site.request("GET", "/")
         assert (reply.status_code, "The store is not answering" in reply.text) == (503, True)
+
+
+@pytest.mark.parametrize("sample", ["v1", "v2", "v2_series"])
+def test_a_store_of_an_earlier_release_has_all_its_pages(tmp_path, sample):
+    sample_database(sample, tmp_path / "store")
+
+    with reviewing(f"sqlite:///{tmp_path}/store") as site:
+        pages, anchors = crawled(site)
+
+    assert any(address.startswith("/episode") for address in pages)
+    assert [(path, anchor) for path, anchor in anchors if anchor and f'id="{anchor}"' not in pages[path]] == []
