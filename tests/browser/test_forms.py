@@ -36,6 +36,13 @@ def test_a_refusal_shows_beside_its_field_and_the_other_corrections_stay(reader)
     expect(reader.page.locator("#draft-count")).to_have_text("1 correction")
 
 
+def test_a_form_that_says_nothing_new_cannot_be_added(reader):
+    with reader.page.expect_response("**/check"):
+        reader.press("Edit look and furniture", reader.set_called("Tea room"))
+
+    expect(reader.page.locator("#add")).to_be_disabled()
+
+
 def test_the_sketches_follow_the_furniture_and_an_entry_can_be_edited_removed_and_brought_back(reader):
     reader.reword("Tea room", NEW_LOOK)
     sketch = reader.form.locator("[data-spot=front] img")

@@ -4,7 +4,7 @@ import asyncio
 import html
 import json
 import re
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 from decimal import Decimal
 from io import BytesIO
 from itertools import count
@@ -71,6 +71,13 @@ class Reviewer:
     def submit(self, *messages):
         for message in messages:
             self.run(self._send(json.dumps(message).encode()))
+
+    def submit_without_replanning(self, message):
+        async def first_step():
+            async with aclosing(handled_here(self._handler, message.encode())) as steps:
+                await anext(steps)
+
+        self.run(first_step())
 
     def plan(self, episode_id):
         return Plan.model_validate_json(self.run(self.store.episode(episode_id)).body)

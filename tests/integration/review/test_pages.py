@@ -3,6 +3,9 @@ import re
 
 import pytest
 
+from bgplan.failures import EpisodeFailed
+from bgplan.messages.episode import Continuity
+from bgplan.store import arrivals
 from tests.support.review import EPISODES, NEW_LOOK, SERIES, paid_for, picture, reviewing, summit, text_of
 from tests.support.samples import sample_database
 
@@ -145,11 +148,24 @@ def test_a_match_to_the_series_names_both_sets(site):
 
 
 def test_a_dead_lettered_episode_is_listed_with_its_cause(site):
-    with pytest.raises(Exception, match="invalid_episode"):
+    with pytest.raises(EpisodeFailed, match="invalid_episode"):
         site.submit(summit(1) | {"episode_id": "stray", "revision": 2})
 
     assert "stray Last message failed" in section(site.page("/"), "troubles")
     assert re.search("no plan yet.* The message has a fault", text_of(site.page("/episode", id="stray")))
+
+
+def test_episodes_that_wait_or_are_out_of_date_are_listed_and_say_why(site):
+    entry = site.entry("summit-e1", do="describe", id=site.set_at("summit-e1", "L02").id, text=NEW_LOOK)
+    message = site.preview([entry])["next"]["message"]
+    site.submit_without_replanning(message)
+    site.run(site.store.database.write(arrivals.note, "summit-e5", Continuity(series="summit", episode=5), 600))
+
+    assert section(site.page("/"), "troubles").endswith("Episode 2 Out of date summit · Episode 5 Waiting")
+    assert "waiting for the plan of episode 4" in text_of(site.page("/episode", id="summit-e5"))
+    assert "will be planned again shortly" in text_of(site.page("/episode", id="summit-e2"))
+    assert "Episode 5 summit-e5 Waiting" in section(site.page("/season", series="summit"), "episodes")
+    assert site.post("/progress", message=message) == {"state": "replanning", "text": "Updating 1 other episode…"}
 
 
 @pytest.mark.parametrize("name", ["a/b", "..", "a?b#c&d=e", "100%", "회차 1"])

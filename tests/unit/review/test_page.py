@@ -1,14 +1,17 @@
 import base64
 import re
 from decimal import Decimal
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bgplan.images import open_image_store
+from bgplan.images import Refusal, open_image_store
 from bgplan.memory.library import Library
-from bgplan.messages.plan import NOTICE_CODES, Notice
+from bgplan.messages.arrangement import ThingKind
+from bgplan.messages.dead_letter import MessageKind, Reason
+from bgplan.messages.plan import NOTICE_CODES, Notice, Via
 from bgplan.review.attention import topics_of
 from bgplan.review.fit import misfits
 from bgplan.review.language import words_in
@@ -254,6 +257,14 @@ def test_both_languages_have_the_same_words_with_the_same_fields():
         return {key: set(re.findall(r"\{(\w+)", str(text))) for key, text in words_in(language).texts.items()}
 
     assert fields("en") == fields("ko")
+
+
+@pytest.mark.parametrize(
+    ("prefix", "kinds"),
+    [("reason.", Reason), ("trouble.dead_", MessageKind), ("upload.", Refusal), ("thing.", ThingKind), ("via.", Via)],
+)
+def test_there_are_words_for_every_value_that_a_page_may_be_given(prefix, kinds):
+    assert {prefix + kind for kind in get_args(kinds)} <= words_in("en").texts.keys()
 
 
 def test_locations_with_one_label_are_told_apart():

@@ -11,8 +11,8 @@ function note(text) {
 function showControls() {
   const count = shelf.names("entry").length;
   const isApplying = Boolean(shelf.get("sent"));
-  byId("draft-bar").hidden = !count;
-  byId("draft-count").textContent = t("corrections", { n: count });
+  byId("draft-bar").hidden = !count && !isApplying;
+  byId("draft-count").textContent = count ? t("corrections", { n: count }) : "";
   byId("draft-cost").textContent = isApplying ? t("applying") : (previewed?.brief ?? t("counting"));
   byId("apply").disabled = isApplying || !previewed?.next;
   byId("undo").hidden = isApplying || !removed;
@@ -68,8 +68,7 @@ async function carryOn() {
       const outcome = await outcomeOf(sent);
       if (outcome === null) return refresh();
       if (outcome.state === "refused") throw new Declined(outcome.text);
-      for (const entry of drafted()) if (entry.case && sent.keys.includes(entry.key)) shelf.put("done", entry.case, true);
-      discard(sent.keys);
+      settle(sent.keys);
       const rest = drafted().filter(({ key }) => sent.approved.includes(key));
       const { next } = await post("/preview", draftOf(rest));
       if (next) shelf.put("sent", "", { ...next, approved: sent.approved });
@@ -84,15 +83,22 @@ async function carryOn() {
   }
 }
 
+function settle(keys) {
+  for (const entry of drafted()) if (entry.case && keys.includes(entry.key)) shelf.put("done", entry.case, true);
+  discard(keys);
+}
+
 // Null once nobody waits for it any more.
-async function outcomeOf({ message }) {
+async function outcomeOf({ message, keys }) {
   byId("progress").textContent = t("applying");
   let outcome = await post("/apply", { message });
-  for (let pause = 200; outcome.state === "waiting"; pause = Math.min(pause * 1.3, 3000)) {
+  const { refused_before } = outcome;
+  for (let pause = 200; ["queued", "replanning"].includes(outcome.state); pause = Math.min(pause * 1.3, 3000)) {
+    if (outcome.state === "replanning") settle(keys);
     byId("progress").textContent = outcome.text;
     await new Promise((resolve) => setTimeout(resolve, pause));
     if (shelf.get("sent")?.message !== message) return null;
-    outcome = await post("/progress", { message }).catch((error) => ({ state: "waiting", text: error.message }));
+    outcome = await post("/progress", { message, refused_before }).catch((error) => ({ state: "queued", text: error.message }));
   }
   return outcome;
 }

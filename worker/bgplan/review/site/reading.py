@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from bgplan.memory.library import key_of_series
+from bgplan.memory.stored import Unreadable
 from bgplan.messages.arrangement import SIDES
 from bgplan.messages.field_types import clean_id
 from bgplan.review.floor_plans import sketch_of
@@ -47,7 +48,7 @@ async def health(_: Request) -> Response:
 
 async def home(request: Request) -> Response:
     statuses = await site_of(request).records.store.overview()
-    in_series = (status for status in statuses if status.series)
+    in_series = (status for status in statuses if status.series and status.position)
     grouped = [list(some) for _, some in groupby(in_series, lambda status: (status.series, season_number(status)))]
     grouped.sort(key=_last_planned, reverse=True)
     seasons = [
@@ -68,7 +69,7 @@ async def home(request: Request) -> Response:
 
 async def season(request: Request) -> Response:
     site, key = site_of(request), key_of_series(_id(request, "series"))
-    statuses = await site.records.store.overview(key)
+    statuses = [status for status in await site.records.store.overview(key) if status.position]
     number = _number(request, "season", season_number(statuses[0]) if statuses else 1)
     if not (own := [status for status in statuses if season_number(status) == number]):
         raise Declined(404, "not_found")
@@ -156,7 +157,10 @@ async def _series(
 async def _cover(request: Request, statuses: list[EpisodeStatus]) -> list[Picture]:
     """The busiest sets of the season's first episode, those with a picture first."""
     first = [status for status in statuses if status.request_id][:1]
-    series = await _series(request, statuses, first)
+    try:
+        series = await _series(request, statuses, first)
+    except Unreadable:  # Its own pages say so, and the other series must still be listed.
+        return []
     pictures = [
         cell.picture
         for status, extract in series.planned()
