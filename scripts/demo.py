@@ -12,7 +12,6 @@ from contextlib import suppress
 from json import JSONDecodeError, loads
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from rich.console import Console
 
@@ -48,7 +47,7 @@ def demo(episodes: list[Path], out: Path) -> None:
     log = out / "worker.log"
     log.unlink(missing_ok=True)
     # One for each judge, since a store answers an episode that it has planned with the plan that it has.
-    store_url = f"sqlite:///{quote(str(out.absolute()))}/{settings.judge}.sqlite3"
+    store_url = f"sqlite:///{out.absolute()}/{settings.judge}.sqlite3"
 
     say("Starting a throwaway RabbitMQ (the first run installs it into .tools/)")
     with RabbitNode() as node:

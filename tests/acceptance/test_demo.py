@@ -38,7 +38,8 @@ def test_with_no_endpoint_the_demo_plans_by_rules_and_its_second_episode_reuses_
     assert (judge, command[-2:]) == ("BGPLAN_JUDGE=rules", ["review", "--no-broker"])
     env = environment(judge="rules", store_url=store.removeprefix("BGPLAN_STORE_URL="))
     status = subprocess.run([*command[:-2], "status", "--json"], env=env, capture_output=True, text=True, check=True)
-    assert first["request_id"] in status.stdout and plan["request_id"] in status.stdout
+    assert first["request_id"] in status.stdout
+    assert plan["request_id"] in status.stdout
     assert (tmp_path / "rules.sqlite3").is_file()
 
 

@@ -285,7 +285,7 @@ CALLS = [
     ("Orla's kitchen", "Bram's kitchen", "{} & {}", ["Orla stirs a pot.", "Bram listens to Orla.", "Orla nods."]),
     ("Orla's garage", "Bram's study", "{} / {} (intercut)", ["Orla dials.", "In the study, a sigh.", "The garage."]),
     ("Orla's house", "Bram's office", "INT. {} / INT. {}", ["Orla dials.", "Bram at his desk.", "Orla nods."]),
-    ("Police station", "Bram's kitchen", "INT. {} / INT. {}", ["A sergeant dials.", "Bram listens.", "The police station."]),
+    ("Police station", "Bram's kitchen", "INT. {} / INT. {}", ["A phone.", "Bram listens.", "The police station."]),
     ("민수네 거실", "지영의 사무실", "{} / {}", ["전화하는 민수.", "지영이 받는다.", "거실의 민수."]),
     ("한빛병원 로비", "정민이네 부엌", "{} ↔ {}", ["로비에서 전화하는 민수.", "정민이가 받는다.", "로비의 민수."]),
 ]  # fmt: skip
@@ -296,7 +296,8 @@ def test_each_half_of_a_location_with_two_addresses_is_its_own_set_in_its_own_bu
     call = scene(form.format(near, far), *shots)
     plan = planned(story_of(f"INT. {far}", call))
     before, here, there, back = set_ids(plan)
-    assert (there, back) == (before, here) and here != there
+    assert (there, back) == (before, here)
+    assert here != there
     assert len(groups_in(plan)) == 2
 
     first, second = map(set_ids, series_of([f"INT. {far}"], [call]))

@@ -84,29 +84,6 @@ class Story:
         unused = sorted(self.locations, key=lambda name: self.locations[name].label)
         return list(dict.fromkeys([*(name for scene in self.scenes for name in scene.locations), *unused]))
 
-    @cached_property
-    def lead_ins(self) -> dict[StoryShot, list[StoryScene]]:
-        """The scenes that played at a shot's location since the shot before it there, with no shot selected at it."""
-        found = {}
-        for location, shots in self.shots_at.items():
-            first_of = {shot.scene: shot for shot in reversed(shots)}
-            unseen: list[StoryScene] = []
-            for scene in self.scenes_at[location]:
-                if scene not in first_of:
-                    unseen += [scene] if scene.text else []
-                elif unseen:
-                    found[first_of[scene]], unseen = unseen, []
-        return found
-
-    @cached_property
-    def endings(self) -> dict[str, list[StoryScene]]:
-        """The scenes that play at a location after its last shot, for those locations that have any."""
-        found = {
-            location: [at for at in self.scenes_at[location] if at.text and at.position > shots[-1].scene.position]
-            for location, shots in self.shots_at.items()
-        }
-        return {location: scenes for location, scenes in found.items() if scenes}
-
     def _read_scenes(self) -> None:
         scenes = sorted(self.episode.scenes, key=lambda scene: scene.scene_index)
         beat = 0
