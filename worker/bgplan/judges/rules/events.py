@@ -9,6 +9,8 @@ from bgplan.judges.rules.signs import Here, Sign, signs_in, signs_in_title
 from bgplan.story.ids import LocationId, SetId, ShotId
 from bgplan.story.index import Story, StoryScene, StoryShot
 
+_MOST_SETS_TOLD_APART = 4  # each reads every sentence of the scene
+
 
 @dataclass(frozen=True, slots=True)
 class Placing:
@@ -77,5 +79,5 @@ def _described(
 
 def _told(sentence: str, here: Mapping[SetId, Here], usual: SetId | None) -> Iterator[tuple[SetId, Sign]]:
     """A sentence of the action is about the set that it names, or else the usual one."""
-    for name, called in here.items():
-        yield from ((name, sign) for sign in signs_in(sentence, called) if sign.names_the_set or name == usual)
+    for name in here if len(here) <= _MOST_SETS_TOLD_APART else [usual] if usual and usual in here else []:
+        yield from ((name, sign) for sign in signs_in(sentence, here[name]) if sign.names_the_set or name == usual)

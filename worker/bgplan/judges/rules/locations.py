@@ -115,18 +115,24 @@ def _says_more(site: Site, label: Address) -> bool:
     return not label.site.name and site.family == label.site.family
 
 
-@lru_cache(maxsize=2048)
 def subject_of(description: str) -> Address | None:
     """From one that opens with a noun phrase: "A smoky pub", "언덕 위의 저택"."""
-    opening = _opening(description)
+    return _subject(_opening(description))
+
+
+def surroundings_in(description: str) -> tuple[Address, ...]:
+    """From "off the kitchen", "in Mina's house", "병원 3층"."""
+    return _surroundings(_opening(description))
+
+
+@lru_cache(maxsize=2048)
+def _subject(opening: str) -> Address | None:
     match = _ENGLISH_SUBJECT.match(opening) or _KOREAN_SUBJECT.search(opening)
     return address_of(match[1]) if match and any(term.noun for term in terms_in(match[1])[-1:]) else None
 
 
 @lru_cache(maxsize=2048)
-def surroundings_in(description: str) -> tuple[Address, ...]:
-    """From "off the kitchen", "in Mina's house", "병원 3층"."""
-    opening = _opening(description)
+def _surroundings(opening: str) -> tuple[Address, ...]:
     matches = [] if _UNRELATED.search(opening) else _SURROUNDINGS.finditer(opening)
     return tuple(address_of(match[match.lastgroup or 0]) for match in matches)
 

@@ -8,6 +8,7 @@ from bgplan.judges.rules.addresses import Address, Site, address_of
 from bgplan.judges.rules.clues import Clues, clues_in
 from bgplan.judges.rules.sites import is_common
 from bgplan.judges.rules.spellings import Spelling, spellings_of
+from bgplan.judges.rules.vocabulary import LONGEST_LABEL
 from bgplan.story.sets import Label
 
 # One building may have many of these.
@@ -53,7 +54,7 @@ class Mention:
 
 def mention_of(text: str, label: Label, indoor: bool, address: Address, around: Surroundings) -> Mention:
     """`text` is the part of the label that names this set."""
-    spellings, clues, spelt = _read(text, label.heading, label.description, indoor)
+    spellings, clues, spelt = _read(text[:LONGEST_LABEL], label.heading, label.description, indoor)
     return Mention(spellings, indoor, clues, label, address, spelt, around)
 
 

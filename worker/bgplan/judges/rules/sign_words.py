@@ -104,9 +104,12 @@ FABRIC = re.compile(
 )
 # Every sign holds one of these, and few other sentences do.
 ANY = re.compile(
-    r"burn|char|black|scorch|smou?ld|fire|blaze|gutted|flame|alight|wreck|destroy|torn|turned|ruins|explo|blow|deton"
+    r"burn|charred|black(?:ened|out)|scorch|smou?ld|fire|blaze|gutted|flame|alight|wreck|destroy|torn apart"
+    r"|turned over|ruins|explo|blows? up|deton"
     r"|goes off|blast|collaps|cave|comes? (?:crashing )?down|ransack|trash|smash|rubble|debris|fallen|flood|water|blood"
-    r"|window|furniture|power|back|repair|vandal|shambles|earthquake|stripped|rebuilt|restored|mended|renovated"
+    r"|(?:shatter|smash|bro|break).*window"
+    r"|windows? shatter|furniture|power|lights? \w+ back|back (?:to normal|to how|in order)"
+    r"|repair|vandal|shambles|earthquake|stripped|rebuilt|restored|mended|renovated"
     r"|refurbished|reglazed|as new|cleaned|tidied|scrubbed|mopped|spotless"
     r"|[불탄타폭터잔물피핏혈창잿뚫]|그을|화염|화재|무너|앉|붕괴|부서|빠[진져]|사라진"
     r"|전[기소]|정전|공사|난장|쑥대|엉망|폐허|초토|어질러|뒤엎|침수|수리|복구|보수|재건"

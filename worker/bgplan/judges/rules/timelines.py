@@ -18,6 +18,7 @@ from bgplan.judges.rules.conditions import (
 )
 from bgplan.judges.rules.events import Event, Placing, events_and_shots
 from bgplan.judges.rules.signs import Here
+from bgplan.judges.rules.vocabulary import LONGEST_LABEL
 from bgplan.planning.answers import Brief
 from bgplan.story.cutaways import Cutaway, marks_in
 from bgplan.story.ids import ChangeId, LocationId, SetId, ShotId, change_id
@@ -130,7 +131,7 @@ def read_timelines(
 
 def _when(story: Story, scene: StoryScene) -> tuple[Cutaway | None, str]:
     """A location's label may say so too: "Mill (flashback)"."""
-    asides = _ASIDE.findall(story.locations[scene.locations[0]].label)
+    asides = _ASIDE.findall(story.locations[scene.locations[0]].label[:LONGEST_LABEL])
     if scene.cutaway or not asides:
         return scene.cutaway, scene.era
     marks = marks_in(" ".join(asides))
