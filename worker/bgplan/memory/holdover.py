@@ -33,13 +33,21 @@ def as_held(library: Library, memory: Memory) -> Library:
 
 def heeded(corrections: Iterable[Correction], library: Library, memory: Memory) -> list[Correction]:
     """Without the other episodes' corrections of held sets. Those that this one inherited are part of its view."""
-    held = still_held(library, memory).keys()
+    held, sets = still_held(library, memory), library.sets
+    buildings = {view.building for view in held.values()}
+
+    def reaches_a_held_set(correction: Correction) -> bool:
+        rooms = (sets[name] for name in correction.sets if name in sets and correction.layer == Layer.STRUCTURE)
+        is_next_door = any(room.is_as_released and room.building in buildings for room in rooms)
+        return is_next_door or not held.keys().isdisjoint(correction.sets)
+
     return [
         correction
         for correction in corrections
-        if correction.origin.episode_id == memory.episode_id
+        if not held
+        or correction.origin.episode_id == memory.episode_id
         or isinstance(correction, RedoAsset)
-        or held.isdisjoint(correction.sets)
+        or not reaches_a_held_set(correction)
     ]
 
 
