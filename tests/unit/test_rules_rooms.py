@@ -79,6 +79,7 @@ async def test_a_door_leads_to_the_set_that_the_script_walks_into():
         (["Orla at the anvil.", "Reverse, over the anvil: Bram."], ["front", "back"]),
         (["Wide from the door.", "Orla, between the anvil and the barrel."], ["front", None]),
         (["찬장 앞의 민수.", "리버스, 지영.", "문을 여는 지영."], ["left", "right", "back"]),
+        (["Orla by the barrel pockets a nail.", "Bram eyes the barrel label."], ["left", None]),
         (["Orla puts the cart in reverse gear."], [None]),
     ],
 )
@@ -159,6 +160,7 @@ async def test_a_name_that_nobody_declared_is_no_part_of_a_sets_name(label, name
         ("Wenna reads.", "Same moment, close on one line.", True),
         ("해주가 편지를 편다.", "편지 클로즈업.", True),
         ("해주가 편지를 편다.", "해주의 떨리는 손을 크게.", True),
+        ("해주가 편지를 편다.", "등잔 아래의 편지 클로즈업. 글씨가 번져 있다.", True),
         ("Wenna at the stove.", "Close on Jory.", False),
         ("Wenna at the stove.", "CU JORY, watching Wenna.", False),
         ("Wide: Wenna at the stove.", "Tight on Jory by the stove.", False),

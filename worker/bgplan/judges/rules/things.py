@@ -19,6 +19,7 @@ _COUNTS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "n
 _DENIED = re.compile(r"\b(?:no|without(?: an?| any)?) $")
 _KOREAN_DENIED = re.compile(r"[가-힣]* ?(?:하나 ?)?없")
 _HOLDS = re.compile(r" of (?!the |an? )(?:[a-z-]+ )?[a-z]+s\b")  # a rack of film cans
+_ONLY_THINGS = english.THINGS - english.ACTIONS
 _ENDS_ALIKE = ("고사진", "기사진", "경사진", "밑그림")
 
 
@@ -68,7 +69,8 @@ def _english(words: list[re.Match[str]], last: int) -> Named | None:
     else:
         return None
     is_plural = said != entry[1]
-    if not is_plural and (following in things or following in english.THINGS - english.ACTIONS):
+    takes_object = last + 2 < len(words) and words[last + 2][0] in english.DETERMINERS  # "pockets a key"
+    if not is_plural and not takes_object and (following in things or following in _ONLY_THINGS):
         return None
     before = (word[0] for word in reversed(words[max(0, first - 3) : first]))
     describing = list(takewhile(_describes, before))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bgplan.judges.rules.facing import is_reverse
 from bgplan.judges.rules.people import may_be_name
-from bgplan.judges.rules.prose import stems
+from bgplan.judges.rules.prose import sentences, stems
 from bgplan.judges.rules.survey import Survey
 from bgplan.judges.rules.things import things_in
 from bgplan.judges.rules.vocabulary import plain
@@ -35,7 +35,7 @@ _SAME_VIEW = re.compile(
 # Whoever the camera looks past has their back to it.
 _LOOKED_PAST = re.compile(r"\bover (?:\w+'s shoulder|the shoulder of \w+)|[가-힣]+ (?:어깨|등) ?너머")
 _WORD = re.compile(r"[^\W_]+(?:'s\b)?|[.,;]")
-_KOREAN_IDLE = frozenset(["얼굴", "표정", "눈", "손", "으로", "로", "숏", "샷"])
+_KOREAN_IDLE = frozenset(["얼굴", "표정", "눈", "손", "사이의", "아래의", "너머의", "으로", "로", "숏", "샷"])
 _CHARACTERS_READ = 600
 
 
@@ -79,7 +79,8 @@ def _is_detail_of(shot: StoryShot, before: StoryShot, survey: Survey) -> bool:
 
 def _is_korean_detail(text: str, seen: set[str], is_wide: bool) -> bool:
     """Korean puts its subject last, unless a particle marks an owner or a doer. Any unknown word may be a name."""
-    words = [word for word in _WORD.findall(_CLOSE.sub(" ", text)) if word[0].isalnum() and word not in _KOREAN_IDLE]
+    said = _CLOSE.sub(" ", next((sentence for sentence in sentences(text) if _CLOSE.search(sentence)), text))
+    words = [word for word in _WORD.findall(said) if word[0].isalnum() and word not in _KOREAN_IDLE]
     marked = next((word for word in words if len(word) > 2 and word.endswith(("의", "가", "은"))), None)
     subject = marked or " ".join(words[-2:])
     is_thing = any(korean.is_thing(word) or things_in(word) for word in subject.split()[-1:])
