@@ -70,6 +70,18 @@ async def test_a_door_leads_to_the_set_that_the_script_walks_into():
 
 
 @pytest.mark.parametrize(
+    ("start", "end", "text"),
+    [
+        ("Inn, card room", "Inn, gun room", "Orla goes through the door into the gun room."),
+        ("여관 염색실", "여관 건조실", "민수가 건조실로 들어간다."),
+    ],
+)
+async def test_a_room_that_is_called_by_its_use_is_walked_into_by_that_name(start, end, text):
+    rooms = (await scenery(story_of(scene(start, text=text), end))).arrangements
+    assert [thing.to for thing in rooms[f"new {start}"].things] == [f"new {end}"]
+
+
+@pytest.mark.parametrize(
     ("shots", "sides"),
     [
         (["Orla at the anvil.", "Bram opens the cupboard.", "Bram frowns."], ["front", "left", None]),

@@ -113,6 +113,6 @@ def _mismatches(labels: Labels, story: Story) -> Iterator[str]:
     yield from (f"buildings: {place} is listed {count} times" for place, count in grouped.items() if count > 1)
     yield from (f"times: the episode has no scene {index}" for index in labels.times if index not in scenes)
     referred = dict.fromkeys([*labels.references, *sources])
-    by_shot = {"sets": labels.sets, "states": labels.states, "views": labels.views, "references": referred}
-    for key, shots in by_shot.items():
+    named = (("sets", labels.sets), ("states", labels.states), ("views", labels.views), ("references", referred))
+    for key, shots in named:
         yield from (f"{key}: the episode has no shot {shot}" for shot in shots if shot not in story.shots)

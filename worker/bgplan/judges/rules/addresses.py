@@ -98,6 +98,7 @@ class Address:
     number: str = ""
     owned: str = ""  # "mayor's office", wherever the label puts it
     names: frozenset[frozenset[str]] = frozenset()  # that may be its building's: "yard behind the Anchor"
+    called: str = ""  # "tea room", for a room that the vocabulary has no noun for
     alias: Site | None = None  # what its headings call the building, if the label calls it something else
 
 
@@ -132,7 +133,16 @@ def _address_of(label: str) -> Address:
     owned = next((f"{term.text}'s {head.english}" for term in reversed(phrases[at].terms) if term.owns), "")
     beside = [phrase.terms for n, phrase in enumerate(phrases) if n != at and phrase.side != "near"]
     names = frozenset(filter(None, map(_name, [*beside, takewhile(lambda term: not term.noun, phrases[at].terms)])))
-    return Address(head, side, site, marked_indoor(label), number, owned, names)
+    return Address(head, side, site, marked_indoor(label), number, owned, names, _called(phrases[at].terms))
+
+
+def _called(terms: tuple[Term, ...]) -> str:
+    if len(terms) < 2 or terms[-1].text not in ("room", "실"):
+        return ""
+    use = terms[-2]
+    if use.noun or use.owns or use.text in DESCRIBING | _NO_PART_OF_A_NAME:
+        return ""
+    return f"{use.text} room" if terms[-1].text == "room" else f"{use.text}실"
 
 
 def _is_built(term: Term) -> bool:

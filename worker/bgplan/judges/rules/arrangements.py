@@ -12,7 +12,6 @@ from bgplan.judges.rules.vocabulary import plain
 from bgplan.messages.arrangement import (
     MOST_THINGS,
     PASSAGES,
-    SIDES,
     SPOTS,
     Arrangement,
     RoomSize,
@@ -27,6 +26,7 @@ from bgplan.wording import Names, breaches
 OPPOSITE: dict[Side, Side] = {"front": "back", "back": "front", "left": "right", "right": "left"}
 
 _SENTENCES_READ = 8
+_SIDES_FOR_DOORS: tuple[Side, ...] = ("back", "right", "left", "front")
 CLAUSE_END = re.compile(r"(,? (?:and|with) |[,;:] |(?<=[가-힣][과와고며]) )")
 _WALL = r"(?: wall| side| end| corner)"
 _SPOT_WORDS: dict[Spot, re.Pattern[str]] = {
@@ -138,7 +138,7 @@ def _related(anchor: Spot | None, relation: str) -> Spot | None:
 
 
 def _free_spot(thing: Named, spots: Mapping[Spot, list[Thing]], last: Spot | None) -> Spot:
-    if thing.kind in ("table", "above") or (thing.noun in ("chair", "stool") and last == "middle"):
+    if thing.kind in ("table", "above") or (thing.kind == "seat" and last == "middle"):
         return "middle"
     order: tuple[Side, ...] = ("back", "right", "left") if thing.kind in PASSAGES else ("front", "left", "right")
     return min(order, key=lambda side: len(spots[side]))
@@ -147,13 +147,12 @@ def _free_spot(thing: Named, spots: Mapping[Spot, list[Thing]], last: Spot | Non
 def _lead(spots: dict[Spot, list[Thing]], other: SetId, via: Via) -> None:
     """Through a door that the description names, if one is free."""
     kinds = ("stairs",) if via == "stairs" else ("door", "opening")
-    for side in SIDES:
+    for side in _SIDES_FOR_DOORS:
         for number, thing in enumerate(spots[side]):
             if thing.kind in kinds and thing.to is None:
                 spots[side][number] = thing.model_copy(update={"to": other})
                 return
-    order: tuple[Side, ...] = ("back", "right", "left", "front")
-    side = min(order, key=lambda side: sum(thing.kind in PASSAGES for thing in spots[side]))
+    side = min(_SIDES_FOR_DOORS, key=lambda side: sum(thing.kind in PASSAGES for thing in spots[side]))
     spots[side].append(Thing(kind="stairs" if via == "stairs" else "door", name=kinds[0], to=other))
 
 

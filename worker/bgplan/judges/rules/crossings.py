@@ -114,7 +114,8 @@ def _at_cut(start: _CutSide, end: _CutSide) -> Crossing | None:
     if before.time != after.time and "none" not in (before.time, after.time):
         return crossing(FOLLOWS) if _stays_home(start, end) else None
     quote = _naming(start.moves, end.address) or _naming(end.moves, start.address)
-    if quote and start.address.head != end.address.head:  # in one kitchen, "the kitchen" is no other
+    # In one kitchen, "the kitchen" is no other.
+    if quote and (start.address.head, start.address.called) != (end.address.head, end.address.called):
         return crossing(WALKED, quote)
     if _BY_PHONE.search(plain(before.text)) and _BY_PHONE.search(plain(after.text)):
         return None
@@ -198,6 +199,10 @@ def _travels(moves: list[_Move]) -> bool:
 
 
 def _naming(moves: list[_Move], address: Address) -> str:
+    if address.called:
+        return next(
+            (move.sentence for move in moves if address.called in plain(move.sentence) and not move.travels), ""
+        )
     if not address.head or address.head.english in _ANYWHERE:
         return ""
     return next((move.sentence for move in moves if address.head.english in move.places and not move.travels), "")

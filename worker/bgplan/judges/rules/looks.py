@@ -10,7 +10,6 @@ from bgplan.judges.rules.people import is_about_someone
 from bgplan.judges.rules.prose import sentences
 from bgplan.judges.rules.vocabulary import phrases_of
 from bgplan.wording import Names, breaches, is_english
-from bgplan.wording.english import FUNCTION_WORDS
 
 _SENTENCES_READ = 8
 _LONG_DESCRIPTION = 150
@@ -49,8 +48,9 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
         plainest = "room" if indoor else "building exterior" if address.side == "outside" else "outdoor area"
         return words if words and is_english(words) and not named and not address.side else plainest
     name = site.noun if site and head.kind == "vehicle" else head.english
-    if name == "room" and (use := _use_of_room(label, address, names)):
-        return f"{use} room"
+    use = address.called.removesuffix(" room")
+    if use in names.usage.lower_case and not address.side and not breaches(address.called, "set", names):
+        return address.called
     if head.kind == "room" and address.number and name in ("room", "ward", "suite", "cell", "classroom"):
         name = f"{name} {address.number}"
     if site and site.noun and head.is_part and site.noun not in name and site.family != "home":
@@ -62,18 +62,6 @@ def place_name(label: str, address: Address, indoor: bool, names: Names) -> str:
     if not indoor and head.kind != "room":
         return f"{name} exterior"
     return f"{name} interior" if head.is_whole else name
-
-
-def _use_of_room(label: str, address: Address, names: Names) -> str:
-    """As in "tea room"."""
-    for phrase in [] if address.side or address.number else phrases_of(label):
-        if len(phrase.terms) > 1 and phrase.terms[-1].text == "room":
-            use = phrase.terms[-2]
-            is_common = use.text in names.usage.lower_case and use.text not in FUNCTION_WORDS
-            return (
-                use.text if is_common and not use.noun and not use.owns and not breaches(use.text, "set", names) else ""
-            )
-    return ""
 
 
 def _common_words(label: str, names: Names) -> str:

@@ -103,7 +103,7 @@ def _signs_of(sentence: str, here: Here) -> list[Sign]:
 def _with_places_marked(text: str, here: Here) -> tuple[str, bool]:
     """With one word for this set and one for any other place, and whether a word of its label was among them."""
     terms = terms_in(text)
-    marked, position, names_the_set = [], 0, False
+    marked, position, names_the_set = list[str](), 0, False
     for before, term in zip([None, *terms], terms, strict=False):
         if (start := text.find(term.text, position)) < 0:
             continue
