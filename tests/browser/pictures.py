@@ -49,7 +49,7 @@ forget_settings()
 with tempfile.TemporaryDirectory() as folder, chromium() as browser:
     settings = {"store_url": f"sqlite:///{folder}/store", "judge": "rules", "image_price": "0.04 USD"}
     run_bgplan(
-        "submit", "--no-broker", *sorted((EXAMPLES.parent / "series").glob("summit_?.json")), **settings
+        "submit", "--no-broker", *sorted((EXAMPLES.parent / "series").glob("summit_[12].json")), **settings
     ).check_returncode()
     with ReviewProcess(Path(folder), images_url=folder, **settings) as site:
         director = Director(browser.new_context(viewport={"width": 1400, "height": 1180}), site)
