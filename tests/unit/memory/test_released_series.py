@@ -271,6 +271,7 @@ def test_an_episode_keeps_its_images_though_an_earlier_one_has_since_left_the_se
 def test_a_correction_that_a_newer_released_plan_lacks_was_withdrawn():
     newer = released_plan(2)
     newer.amendment += 1
+    newer.corrections.pop()
     newer.provenance.judgements["corrections"].pop()
 
     for library in (merged(opened_sample(2)[0], opened(newer)[0]), merged(opened(newer)[0], opened_sample(2)[0])):
@@ -295,6 +296,8 @@ def test_scenes_that_the_judge_had_failed_on_are_asked_about_and_no_image_is_red
         (lambda plan: plan.provenance.judgements.pop("states"), "damaged"),
         (lambda plan: plan.provenance.judgements["judgements"]["sets"].clear(), "damaged"),
         (lambda plan: plan.provenance.judgements["corrections"][0].update(do="repaint"), "damaged"),
+        (lambda plan: plan.provenance.judgements.pop("corrections"), "damaged"),
+        (lambda plan: plan.provenance.judgements["drawings"].pop(), "damaged"),
         (lambda plan: plan.library.update(version=2), "damaged"),
         (lambda plan: setattr(plan, "library", None), "damaged"),
         (lambda plan: plan.render_jobs.pop(), "damaged"),

@@ -68,11 +68,8 @@ def _opened(release: Release) -> tuple[Library, Memory]:
 
 def _known(release: Release, structure: Structure) -> Known:
     sets = sets_of(release, structure, uncorrected_sets(release, structure))
-    corrections, memory, followed = (
-        corrections_of(release, structure, sets),
-        memory_of_text(release, structure),
-        stand_in(release),
-    )
+    corrections, followed = corrections_of(release, structure, sets), stand_in(release)
+    memory = memory_of_text(release, structure)
     library = Library(
         memory.series,
         sets,

@@ -27,6 +27,10 @@ class Release:
     def of(cls, plan: Plan) -> Self:
         stored = plan.provenance.judgements
         record = as_second_version(plan) if stored["version"] == 1 else forms.Record.model_validate(stored)
+        assets = {job.fingerprint for job in plan.render_jobs if job.kind != "shot"}
+        has_images = assets == {drawing.fingerprint for drawing in record.drawings}
+        if not has_images or [found.id for found in plan.corrections] != [found.id for found in record.corrections]:
+            raise ValueError("the record lacks images or corrections that the plan has")
         if plan.continuity is None:
             return cls(plan, record, forms.Followed(), forms.Library(), pinned_outline_of(plan))
         carried = forms.CarriedLibrary.model_validate(plan.library)

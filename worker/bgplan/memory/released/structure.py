@@ -131,13 +131,10 @@ def _move(now: SetsAt, locations: Iterable[LocationId], old: SetId, new: SetId) 
 def _published_sets(release: Release) -> list[tuple[LocationId, SetId, SetId]]:
     """For a location and a set that its shots were judged into, the set that they were published in."""
     seen: dict[tuple[LocationId, SetId], Counter[SetId]] = {}
-    for shot, job in release.jobs.items():
-        judged = release.judged.states[shot].set
-        is_elsewhere = (
-            any(release.judged.states[other.id].set != judged for other in release.story.shots_at[job.location_id])
-            if shot in release.followers
-            else False
-        )
-        if not is_elsewhere:
-            seen.setdefault((job.location_id, judged), Counter())[release.shown[shot].set] += 1
+    for location, shots in release.story.shots_at.items():
+        judged_sets = {shot.id: release.judged.states[shot.id].set for shot in shots}
+        is_one_set = len(set(judged_sets.values())) == 1
+        # Taking another shot's state may have put a shot in another of its location's sets.
+        for shot in (shot for shot in judged_sets if is_one_set or shot not in release.followers):
+            seen.setdefault((location, judged_sets[shot]), Counter())[release.shown[shot].set] += 1
     return [(location, judged, shown.most_common(1)[0][0]) for (location, judged), shown in seen.items()]
