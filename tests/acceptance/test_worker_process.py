@@ -62,7 +62,7 @@ def test_submitted_episodes_become_plans_and_the_log_holds_no_secret_or_script(
         assert plan.properties.message_id == plan.json["request_id"]
         ids = {name: plan.json[name] for name in ("episode_id", "request_id")}
         worker.wait_for("plan_published", **ids)
-        calls = worker.events("call_finished", attempt=1, **ids)
+        calls = worker.events("call_finished", attempt=1, episode_id=ids["episode_id"])
         assert {call["stage"] for call in calls} == {"classify", "plan", "dependency"}
         assert sum(call["output_tokens"] for call in calls) == plan.json["provenance"]["output_tokens"]
     assert not worker.events("call_finished", episode_id="bad")

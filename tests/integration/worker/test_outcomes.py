@@ -27,9 +27,9 @@ def test_a_plan_is_queued_announced_and_traced_and_its_episode_acked(broker, sta
         assert (properties.delivery_mode, properties.content_type) == (2, "application/json")
         assert plan.headers["traceparent"] == TRACEPARENT
         assert "x-studio" not in plan.headers
-    traced = {"episode_id": "e1", "request_id": "request-e1", "correlation_id": "order-7", "traceparent": TRACEPARENT}
+    traced = {"episode_id": "e1", "correlation_id": "order-7", "traceparent": TRACEPARENT}
     worker.wait_for("episode_received", attempt=1, stage="input", **traced)
-    assert "seconds" in worker.wait_for("plan_published", attempt=1, stage="publish", **traced)
+    assert "seconds" in worker.wait_for("plan_published", request_id="request-e1", attempt=1, stage="publish", **traced)
     worker.stop()
     worker.join()
     assert not worker.events("delivery_lost")
@@ -116,7 +116,7 @@ def test_a_bug_gives_internal_error_and_a_traceback_without_its_text(broker, sta
     letter = broker.take("dead").json
     assert (letter["reason"], letter["episode_id"]) == ("internal_error", "e1")
     logged = worker.wait_for("unexpected_error", episode_id="e1", error_type=error.__name__)
-    assert logged["traceback"][-1].endswith("in plan_message")
+    assert logged["traceback"][-1].endswith("in handled")
     assert "butler" not in worker.output() + str(letter["errors"])
 
 
@@ -161,7 +161,7 @@ def test_reading_a_large_episode_stalls_neither_heartbeats_nor_other_episodes(br
             other_planned.wait(2 * PATIENCE)  # longer than we wait for the small one
         return read_message(body)
 
-    monkeypatch.setattr("bgplan.service.job.read_message", read_slowly)
+    monkeypatch.setattr("bgplan.planner.handler.read_message", read_slowly)
     broker.submit(episode("large"))
     start_worker()
     wait_until(reading.is_set)
