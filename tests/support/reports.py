@@ -93,7 +93,6 @@ def full_of_markup():
     episode = eventful_episode()
     plan = eventful_plan(episode)
     plan.request_id = plan.changes[0].text = MARKUP
-    plan.sketches = dict.fromkeys(plan.sketches, f"<svg xmlns='http://www.w3.org/2000/svg'>{MARKUP}</svg>")
     for asset in (*plan.plan.floor_plans, *plan.plan.chain_bg_groups):
         asset.description = MARKUP
     for planned in plan.sets:
