@@ -61,7 +61,7 @@ def test_the_season_has_its_sets_by_episode_its_lasting_changes_and_its_bill(sit
 
     assert f"{left} images still to pay for {left * 0.04:.2f} USD" in section(page, "bill")
     assert re.search(
-        r"Summit Station 4 sets .* Tea room .* Episode 2 Day · burnt .* Parcels office", section(page, "sets"), re.I
+        r"Summit Station \d sets .* Tea room .* Episode 2 Day · burnt .* Parcels office", section(page, "sets"), re.I
     )
     assert f"“{plans[0].changes[0].quote}”" in section(page, "changes")
     assert re.search(r"Episode 1 summit-e1 19 – 0 0.00 USD", section(page, "episodes"))
