@@ -3,6 +3,7 @@
 pip install aio-pika obstore openai pillow resvg-py
 BGPLAN_AMQP_URL=amqp://user:password@host:5672/ python examples/consumer.py FOLDER [--model NAME]
 
+With --plans FILE…, it renders those plans and needs no broker.
 Run one at a time: several would need a lock on each image.
 """
 
@@ -16,6 +17,7 @@ import signal
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import monotonic
 from typing import Literal
 
@@ -32,6 +34,10 @@ IMAGES_AT_ONCE = 8
 TURN_SECONDS, PAUSE_SECONDS = 20 * 60, 30
 
 Result = Literal["found", "made", "refused", "later"]
+
+
+class Unfinished(Exception):
+    """A plan file has images that could not be made this time."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +193,18 @@ async def consume(studio: Studio, busy: asyncio.Lock) -> None:
     raise ConnectionError("the broker ended the subscription")
 
 
-async def run(studio: Studio) -> None:
+async def render_files(paths: list[Path], studio: Studio, busy: asyncio.Lock) -> None:
+    async with busy:
+        outcomes = []
+        for path in paths:
+            plan = json.loads(path.read_bytes())
+            outcomes.append(await render(plan, studio))
+            print(f"{plan['episode_id']} revision {plan['revision']}: {outcomes[-1]}", flush=True)
+        if "unfinished" in outcomes:
+            raise Unfinished
+
+
+async def run(studio: Studio, paths: list[Path] | None) -> None:
     """On SIGTERM or Ctrl-C it starts no more images, and stores those under way, which are paid for."""
 
     async def stop() -> None:
@@ -200,10 +217,11 @@ async def run(studio: Studio) -> None:
         asyncio.get_running_loop().add_signal_handler(number, studio.stopping.set)
     await studio.store.adopt_earlier_images()
     busy = asyncio.Lock()
-    consuming, stopper = asyncio.create_task(consume(studio, busy)), asyncio.create_task(stop())
+    consuming = asyncio.create_task(render_files(paths, studio, busy) if paths else consume(studio, busy))
+    stopper = asyncio.create_task(stop())
     with suppress(asyncio.CancelledError):
         await consuming
-    await stopper
+    stopper.cancel()
 
 
 if __name__ == "__main__":
@@ -212,8 +230,14 @@ if __name__ == "__main__":
     parser.add_argument("store", nargs="?" if url else None, default=url, help="a folder, or s3://bucket/prefix")
     parser.add_argument("--model", help="an OpenAI image model; without one, it makes free stand-in pictures")
     parser.add_argument("--floor-plans", action="store_true", help="draw backgrounds from floor plans, not sketches")
+    parser.add_argument("--plans", nargs="+", type=Path, metavar="FILE", help="render these files, with no broker")
     options = parser.parse_args()
+    if missing := [path for path in options.plans or [] if not path.is_file()]:
+        parser.error(f"there is no plan file {missing[0]}")
     if options.model and not os.environ.get("OPENAI_API_KEY"):
         parser.error("--model needs OPENAI_API_KEY")
     model = OpenAIModel(options.model) if options.model else StandIn()
-    asyncio.run(run(Studio(Store(options.store), model, use_sketches=not options.floor_plans)))
+    try:
+        asyncio.run(run(Studio(Store(options.store), model, use_sketches=not options.floor_plans), options.plans))
+    except Unfinished:
+        sys.exit("Some images are missing. Run the same command again to make them.")

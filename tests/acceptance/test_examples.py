@@ -10,8 +10,8 @@ import threading
 from bgplan.broker.envelope import ORDINARY
 from tests.support.broker_client import BrokerClient
 from tests.support.episodes import EXAMPLES, example
-from tests.support.image_model import MODEL, FakeImageModel, notes_of
-from tests.support.render_stage import check_a_series_with_a_refusal_and_a_kill, consuming, outcomes
+from tests.support.image_model import MODEL, FakeImageModel, error, notes_of
+from tests.support.render_stage import CONSUMER, check_a_series_with_a_refusal_and_a_kill, consuming, outcomes
 from tests.support.waiting import wait_until
 from tests.support.worker_process import WorkerProcess, environment
 
@@ -75,6 +75,25 @@ def test_on_sigterm_the_images_under_way_are_stored_and_the_plan_stays_queued(am
             assert consumer.process.wait(120) == 0, consumer.output()
         assert broker.take("plans").body == RELEASED_PLAN.read_bytes()
     assert len(list(tmp_path.glob("images/*.png"))) == len(model.asked) <= 8
+
+
+def test_plan_files_are_rendered_without_a_broker_and_a_second_run_makes_what_failed(tmp_path):
+    async def unauthorised(_):
+        return error(401, "invalid_api_key") if len(model.paid) >= 3 else None
+
+    with FakeImageModel() as model:
+        command = [sys.executable, CONSUMER, tmp_path, "--model", MODEL, "--plans", RELEASED_PLAN]
+        options = {"env": environment() | model.environment, "capture_output": True, "text": True, "timeout": 120}
+        model.gate = unauthorised
+        first = subprocess.run(command, **options)
+        assert (first.returncode, first.stdout.split()[-1]) == (1, "unfinished"), first.stderr
+        model.gate = lambda _: asyncio.sleep(0)
+        second = subprocess.run(command, **options)
+
+    assert (second.returncode, second.stdout.split()[-1]) == (0, "rendered"), second.stderr
+    images = {job["fingerprint"] for job in json.loads(RELEASED_PLAN.read_bytes())["render_jobs"]}
+    assert {path.stem for path in tmp_path.glob("*.png")} == images
+    assert len(model.paid) == len(images)
 
 
 def test_the_producers_episodes_rank_as_those_of_submit(amqp_url, prefix):

@@ -62,7 +62,7 @@ def anchors(page):
 
 
 def test_every_link_and_anchor_exists():
-    for page in [ROOT / "README.md", ROOT / "contracts/README.md", *DOCS.glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), ROOT / "contracts/README.md", *DOCS.glob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"

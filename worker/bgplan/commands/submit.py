@@ -15,6 +15,7 @@ from bgplan.commands.store import on_store, order_words
 from bgplan.failures import AttemptFailed, EpisodeFailed, Outage, StoreUnavailable
 from bgplan.messages.episode import Episode
 from bgplan.messages.reading import read_message
+from bgplan.review.summary import counted
 
 if TYPE_CHECKING:
     from bgplan.planner.handler import Handled
@@ -139,7 +140,7 @@ def _line_for(handled: "Handled", *, is_replanning: bool) -> str:
     if handled.outcome == "repeat":
         return f"already planned {named}"
     bill = (
-        f": {images.new:,} new images, {images.kept:,} kept, {images.reused:,} reused"
+        f": {counted(images.new, 'new image')}, {images.kept:,} kept, {images.reused:,} reused"
         if (images := plan.images)
         else ""
     )
