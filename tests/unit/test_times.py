@@ -84,6 +84,8 @@ HEADINGS = {
         "Set=Pier; D/N=N",
         "장소: 부두 시간: 밤 등장인물: 노을, 민수",
         "9. 밤바다",
+        "S#9.밤골목",
+        "A6  EXT. PIER - NIGHT  A6 (CONT'D)",
         "9. 심야버스 안",
         "9. 비 내리는 밤의 부두",
         "9. 옥상밤",
@@ -208,6 +210,7 @@ RETURNS = [
     "INT. FERRY - MOMENTS LATER",
     "BACK TO SCENE:",
     "RESUME FERRY",
+    "INT. FERRY - AS BEFORE",
     "S#3. 배 안 (계속)",
     "S#3. 다시 배 안",
 ]
@@ -215,7 +218,11 @@ RETURNS = [
 
 @pytest.mark.parametrize(("away", "kind"), [(text, kind) for kind, texts in CUTAWAYS.items() for text in texts])
 def test_a_scene_that_carries_on_passes_over_a_cutaway(away, kind):
-    present = ["INT. FERRY - PRESENT DAY", "END OF FLASHBACK", "S#3. 배 안 (현재)", "S#3. 현실로"] if kind else []
+    present = (
+        ["INT. FERRY", "INT. FERRY - PRESENT DAY", "END OF FLASHBACK", "S#3. 배 안 (현재)", "S#3. 현실로"]
+        if kind
+        else []
+    )
     for back in [*RETURNS, *present]:
         found = moments_of(FERRY, away, (back, "ferry"), "EXT. DECK - CONTINUOUS")
         assert [moment.cutaway for moment in found] == [None, kind, None, None], back
@@ -234,6 +241,10 @@ def test_a_scene_that_carries_on_passes_over_a_cutaway(away, kind):
 )
 def test_a_name_that_only_sounds_like_a_cutaway_is_none(heading):
     assert moments_of(FERRY, heading)[1].cutaway is None
+
+
+def test_a_scene_with_no_heading_and_no_place_is_passed_over():
+    assert scene_times([FERRY, ("", None), "EXT. DECK - CONTINUOUS"])[2] == "night"
 
 
 def test_a_return_that_states_its_time_has_that_time():

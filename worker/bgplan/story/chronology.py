@@ -47,7 +47,8 @@ def moments(scenes: Sequence[tuple[str, LocationId | None]]) -> list[Moment]:
     for scene in _with_spans(_with_eras(read)):
         resumed = _resumed(scene, played, present, follows_aside)
         found.append(moment := _moment(scene, resumed))
-        follows_aside = scene.marks.is_aside and not scene.marks.resumes
+        is_blank = not scene.heading.strip() and scene.location is None
+        follows_aside = is_blank or (scene.marks.is_aside and not scene.marks.resumes)
         if not follows_aside:
             has_master = is_master_heading(scene.heading) or bool(resumed and resumed.has_master)
             played.append(_Played(scene.location, moment, has_master))
@@ -86,11 +87,19 @@ def _resumed(scene: _Scene, played: Sequence[_Played], present: _Played | None, 
         return _last_at(scene.location, played[-_LONGEST_CUTAWAY:]) or present
     if marks.is_aside and scene.reading.time in ("same", "none"):
         return last
+    return _carried_on(scene, played, present, stays_away)
+
+
+def _carried_on(scene: _Scene, played: Sequence[_Played], present: _Played | None, stays_away: bool) -> _Played | None:
+    """For a heading that marks neither a cutaway nor a return."""
+    last, is_timeless = played[-1], scene.reading.time == "none"
+    is_back = bool(last.moment.cutaway and present and scene.location == present.location)
+    if is_timeless and is_back and not stays_away and not is_long_after(scene.heading):
+        return present
     if scene.reading.time != "same" and not _is_secondary(scene, last):
         return None
-    if is_away:
-        is_back = present is not None and scene.location == present.location
-        return last if stays_away or (scene.reading.time == "none" and not is_back) else present
+    if last.moment.cutaway:
+        return last if stays_away or (is_timeless and not is_back) else present
     if last.moment.time == "none" and scene.location != last.location:
         return _last_at(scene.location, played[-2:]) or last
     return last

@@ -29,7 +29,8 @@ _WORDS: dict[Time, str] = {
 _SAME = (
     r"continu?ous(?:ly)?|continued|continuing|continuation|cont'?d?|later|same|simultaneous(?:ly)?|meanwhile|intercut"
     r"|(?:moments?|seconds?|minutes?|shortly|soon|immediately|right|just) (?:after(?:wards?)?|before|earlier)"
-    r"|that moment|계속|연속|연결|이어서|이어짐|직후|동시|동시각|동시간대?|(?:같은|그|동) ?(?:시각|시간|때)"
+    r"|that moment|as before"
+    r"|계속|연속|연결|이어서|이어짐|직후|동시|동시각|동시간대?|(?:같은|그|동) ?(?:시각|시간|때)"
     r"|(?:잠시|조금|얼마|한참|\d*분|\d*시간) ?(?:후|뒤)|시간 ?경과"
 )
 # Words that may stand beside a time without making it part of a place's name.
@@ -58,7 +59,7 @@ _AT_THE_START = re.compile(rf"(?=[가-힣])(?:{_ANY_TIME})(?= )")
 # Korean joins a time to its place, as in 밤바다 and 옥상새벽. But 밤 is also a chestnut, and 낮은 is "low".
 _JOINED = re.compile(
     r"(?<![가-힣])(?:(?:이른|늦은|깊은)?(?:새벽|아침|저녁|한밤|한낮|대낮|심야|오전|오후|해질녘|해질무렵)"
-    r"|(?:늦은|깊은)?밤(?!나무|[섬골꽃밭톨색빵실낮]|송이|고개|고구마|가시|나들)|낮(?![은게고아춘추잠]))"
+    r"|(?:늦은|깊은)?밤(?!나무|[섬꽃밭톨색낮]|골(?!목)|빵(?!집)|송이|고개|고구마|가시|나들)|낮(?![은게고아춘추잠]))"
     r"|(?<=[가-힣])(?:새벽|아침|저녁|(?<![군알꿀생찐햇])밤|(?<![밤민])낮)(?![가-힣])"
 )
 # These say which day of the story it is, and its hour only if nothing else does.
@@ -84,7 +85,7 @@ _CLOCK = re.compile(
 )
 _NUMBER = r"[a-z]{0,2}\d{1,4}(?:[-.]\d{1,2})?[a-z]{0,2}(?: ?pt\.? ?\d?)?"
 _LEFT_MARGIN = re.compile(rf"[\s*]*({_NUMBER})\.?(?=\s)")
-_RIGHT_MARGIN = re.compile(rf"(?:\s[(#]?{_NUMBER}[)#.]?){{1,2}}$")
+_RIGHT_MARGIN = re.compile(rf"(?:\s[(#]?{_NUMBER}[)#.]?){{1,2}}(?=(?:\s*\([^()]*\))?$)")
 _NO_SCENE_NUMBER = re.compile(r"\W*(?:[dn]\d{1,2}|\d+(?:[ap]m|s)?)\W*")  # N3, 5PM, 1970s, DAY 3
 _NOTE = re.compile(r"\[\[.*?\]\]")  # Fountain's, which are no part of the script
 _KOREAN_NUMBER = re.compile(r"\W*(?:(?:s|scene|씬|신|장면) ?#? ?\d|#\s?\d|\d+(?:-\d+)?[.)]).*[가-힣]", re.DOTALL)
@@ -156,7 +157,8 @@ def plain_heading(heading: str) -> str:
         if not _NO_SCENE_NUMBER.fullmatch(left[1]):
             text = text[left.end() :]
     right = _RIGHT_MARGIN.search(text)
-    return (text[: right.start()] if right and not _NO_SCENE_NUMBER.fullmatch(right[0]) else text).strip()
+    is_margin = right and not _NO_SCENE_NUMBER.fullmatch(right[0])
+    return (text[: right.start()] + text[right.end() :] if right and is_margin else text).strip()
 
 
 def is_time_phrase(part: str) -> bool:
