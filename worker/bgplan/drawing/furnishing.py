@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -28,6 +29,11 @@ class Piece(NamedTuple):
 
 def furnished(room: PlacedRoom, arrangement: Arrangement | None) -> list[Piece]:
     """The doorways, and all else that fits. Those of one spot are in order, left to right."""
+    return list(_furnished(room, arrangement))
+
+
+@lru_cache(maxsize=128)  # Each of a room's descriptions and sketches starts from this.
+def _furnished(room: PlacedRoom, arrangement: Arrangement | None) -> Sequence[Piece]:
     passages = passages_of(room)
     if arrangement is None:
         return passages
