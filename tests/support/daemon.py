@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 # Leads the daemon's process group, and kills the group when its stdin closes. The system closes that pipe
 # however we end, so even SIGKILL leaves nothing running.
@@ -35,7 +36,7 @@ class Daemon:
                 **popen_options,
             )
 
-    def __enter__(self) -> "Daemon":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

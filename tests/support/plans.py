@@ -272,7 +272,7 @@ class Production:
         name, key = episode.episode_id, series_key(episode)
         latest = Latest(self.plans[name], self.memories[name]) if name in self.plans else None
         lone = self.library_of(name) if latest and latest.memory.series != key else None
-        return Request(episode, self.libraries.get(key, Library(key)), latest, lone_library=lone, **fields)
+        return Request(episode, self.libraries.get(key, Library(key)), latest, own_library=lone, **fields)
 
     def _keep(self, request, judge):
         outcome, name = outcome_of(request, judge or self.judge), request.episode.episode_id

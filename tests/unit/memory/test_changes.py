@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, settings
 
 from bgplan.memory.carried import opened
-from bgplan.story.states import View
+from bgplan.story.states import Change, Condition, View
 from tests.support import plans, strategies
 from tests.support.episodes import renumbered
 from tests.support.plans import (
@@ -133,6 +133,66 @@ def test_a_change_keeps_its_id_and_images_when_its_scene_is_edited_or_its_senten
         second = plan_of(renumbered(edited), first)
 
         assert ([change.id for change in second.changes], second.images.new) == ([first.changes[0].id], 0)
+
+
+def test_a_fire_whose_sentence_moves_to_a_scene_of_another_set_burns_that_set_alone():
+    episode = episode_of("L1 L1", "L2 L2", "L1 L1", "L2 L2")
+
+    moved = plan_of(telling(episode, 2, FIRE), plan_of(telling(episode, 1, FIRE)))
+
+    assert sorted(showing(moved, "burnt")) == ["S4_Shot1", "S4_Shot2"]
+
+
+def test_a_fire_whose_sentence_moves_into_a_dream_never_happened():
+    episode = episode_of("L1 L1", "L1 / DAY (DREAM)", "L1 L1")
+
+    moved = plan_of(telling(episode, 2, FIRE), plan_of(telling(episode, 1, FIRE)))
+
+    assert (moved.changes, showing(moved, "burnt")) == ([], [])
+
+
+def test_a_fire_whose_sentence_moves_to_a_later_scene_of_its_set_keeps_its_id_and_shows_from_there():
+    episode = episode_of("L1 L1", "L1 L1", "L1 L1", "L1 L1")
+    first = plan_of(telling(episode, 1, FIRE))
+
+    moved = plan_of(telling(episode, 3, FIRE), first)
+
+    assert [change.id for change in moved.changes] == [first.changes[0].id]
+    assert sorted(showing(moved, "burnt")) == ["S4_Shot1", "S4_Shot2"]
+
+
+def test_a_shot_that_moves_to_another_location_takes_its_change_along():
+    episode = in_shot(episode_of("L1 L1", "L2 L2 L2", "L1 L1"), 1, 2, BREAKAGE)
+    first = plan_of(episode)
+    episode["scenes"][0]["shots"][1]["loc"] = "L2"
+
+    assert sorted(showing(plan_of(episode, first), "Broken jar")) == ["S1_Shot2", "S2_Shot1", "S2_Shot2", "S2_Shot3"]
+
+
+def test_two_shots_that_tell_of_a_fire_in_the_same_words_are_two_fires():
+    episode = telling(in_shot(in_shot(episode_of("L1 L1", "L1", "L1 L1", "L1"), 1, 2, FIRE), 3, 2, FIRE), 1, REPAIR)
+
+    plan = plan_of(episode)
+
+    assert len({change.id for change in plan.changes}) == 3
+    assert {"S3_Shot2", "S4_Shot1"} <= set(showing(plan, "burnt"))
+
+
+def test_a_change_that_a_locations_description_tells_outlasts_new_punctuation(monkeypatch):
+    def described(text):
+        return EPISODE | {"locations": [at | {"description": text} for at in EPISODE["locations"]]}
+
+    def told(story, brief):
+        condition = Condition("The bench is burnt.", "burnt", "변화")
+        yield Change("fire", brief.known.main_sets["L1"], 1, None, condition, "now a burnt-out shell", True, True)
+
+    monkeypatch.setattr(plans, "changes_told", told)
+    first = plan_of(described("A mill, now a burnt-out shell"))
+
+    second = plan_of(described("A mill; now a burnt out shell."), first)
+
+    assert ([change.id for change in second.changes], second.images.new) == ([first.changes[0].id], 0)
+    assert second.changes[0].quote == "A mill; now a burnt out shell."
 
 
 def test_a_change_that_a_judge_only_now_finds_in_unedited_text_costs_no_image(monkeypatch):

@@ -1,5 +1,7 @@
 """Each correction does what it says and no more, lasts, and can be withdrawn."""
 
+from copy import deepcopy
+
 import pytest
 
 from bgplan.failures import EpisodeFailed
@@ -7,6 +9,7 @@ from bgplan.memory.diff import plan_diff
 from tests.support.episodes import renumbered
 from tests.support.plans import (
     FIRE,
+    Production,
     Told,
     episode_of,
     groups_in,
@@ -21,6 +24,7 @@ from tests.support.plans import (
     states_in,
     subjects_of,
     telling,
+    words_of,
 )
 
 EPISODE = episode_of("L1 L1 L2", "L3 L3", "L1 L1 / NIGHT", "L4 L5 L5", "L6 L6 L6", proper_nouns=["Marta"])
@@ -613,3 +617,43 @@ def test_joining_two_buildings_leaves_apart_the_rooms_that_a_person_has_parted(f
     second = corrected(first, {"do": "apart", "locations": ["L4", "L6"]}, {"do": "together", "locations": ["L1", "L6"]})
 
     assert groups_in(second) == [["L1", "L2", "L6"], ["L3"], ["L4", "L5"]]
+
+
+def test_rewording_a_later_background_also_redraws_those_that_were_drawn_from_it():
+    episode = telling(episode_of("L1 L1", "L1 L1", "L1 L1 / NIGHT"), 1, FIRE)
+    first, burnt = plan_of(episode), "cb_l1_day_burnt"
+
+    second = corrected(first, {"do": "describe", "id": burnt, "text": ATTIC}, episode=episode)
+
+    assert new_jobs(second, first) == {burnt, "cb_l1_night_burnt", "S2_Shot1", "S2_Shot2", "S3_Shot1", "S3_Shot2"}
+    assert images_in(withdrawn(second, episode=episode)) == images_in(first)
+
+
+@pytest.mark.parametrize("fields", [{"do": "describe", "text": ATTIC}, {"do": "use_image", "value": "ab" * 32}])
+def test_once_a_first_background_is_a_persons_no_other_image_is_told_the_judges_look(first, fields):
+    second = corrected(first, fields | {"id": DAY})
+
+    assert all("bench" in words_of(first, shot) for shot in ("S1_Shot2", "S3_Shot1"))
+    assert not any("bench" in words_of(second, shot) for shot in ("S1_Shot2", "S3_Shot1"))
+
+
+def test_parting_two_locations_parts_them_in_the_episode_that_first_joined_them_too():
+    production = Production(Told(sets=[["L1", "L2"]]))
+    for number in (1, 2):
+        production.send(in_series(number, "L1 L1 L1", "L2 L2"))
+
+    production.correct("e2", {"do": "own_set", "locations": ["L1", "L2"]})
+    production.send(in_series(3, "L1 L1 L1", "L2 L2"), Told())
+
+    assert [sets_in(plan) for plan in production.plans.values()] == [[["L1"], ["L2"]]] * 3
+    assert len({found.id for plan in production.plans.values() for found in plan.sets}) == 2
+
+
+def test_a_correction_follows_a_shot_that_upstream_moves_to_another_location_and_scene(first):
+    dusk = corrected(first, {"do": "time", "shots": ["S3_Shot2"], "value": "dusk"})
+    episode = deepcopy(EPISODE)
+    episode["scenes"][4]["shots"].append(episode["scenes"][2]["shots"].pop() | {"shot_index": 4, "loc": "L6"})
+
+    moved = plan_of(episode, dusk, **TOLD)
+
+    assert (job(moved, "S5_Shot4").time, moved.dormant_corrections) == ("dusk", [])

@@ -98,12 +98,14 @@ def is_honoured(correction, message, plan):
     groups = [group_of[place] for place in correction.get("locations", ())]
     shots = [job(plan, shot) for shot in correction.get("shots", ())]
     indoor = {at.loc_id: at.is_indoor for group in plan.classify.building_groups for at in group.members}
+    places = set(correction.get("locations", ()))
+    has_move = any(other["do"] == "move" for other in message)  # A set lists the locations of the shots moved to it.
     honoured = {
         "together": lambda: len(set(groups)) == 1,
         "apart": lambda: len(set(groups)) == len(groups),
         "alone": lambda: [correction["location"]] in groups_in(plan),
-        "same_set": lambda: any(set(correction["locations"]) <= set(one.location_ids) for one in plan.sets),
-        "own_set": lambda: all(len(set(correction["locations"]) & set(one.location_ids)) < 2 for one in plan.sets),
+        "same_set": lambda: has_move or any(places <= set(one.location_ids) for one in plan.sets),
+        "own_set": lambda: has_move or all(len(places & set(one.location_ids)) < 2 for one in plan.sets),
         "indoor": lambda: indoor[correction["location"]] == correction["value"],
         "same_state": lambda: len({shot.state for shot in shots}) == 1,
         "time": lambda: {shot.time for shot in shots} == {correction["value"]},

@@ -59,7 +59,11 @@ async def _is_at(store: "Store", url: str) -> bool:
     """A file of release 0.1 is migrated where it lies."""
     from bgplan.store.importing.opening import path_in
 
-    return (path := path_in(url)) is not None and path.resolve() == Path(store.location).resolve()
+    return (path := path_in(url)) is not None and _is_one_file(path, Path(store.location))
+
+
+def _is_one_file(first: Path, second: Path) -> bool:
+    return first.resolve() == second.resolve()
 
 
 async def _upgrade(store: "Store") -> None:

@@ -67,9 +67,10 @@ def plan(
 def _request(episode: Path, previous: Path | None, follows: Path | None, corrections: Path | None) -> "Request":
     from bgplan.planner.files import UnusablePlan, request_from_plans
 
-    given, before, earlier = episode_from(episode), previous and plan_from(previous), follows and plan_from(follows)
+    given = episode_from(episode)
+    before, earlier = (plan_from(path) if path else None for path in (previous, follows))
     try:
-        return request_from_plans(given, before, earlier, corrections and corrections_from(corrections))
+        return request_from_plans(given, before, earlier, corrections_from(corrections) if corrections else None)
     except UnusablePlan as unusable:
         use = f"follow {follows}" if unusable.which == "follows" else f"go on from {previous}"
         stop(BAD_INPUT, f"bgplan: can't {use}: {unusable.problem}")

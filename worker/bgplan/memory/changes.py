@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import NamedTuple
 
 from bgplan.memory.corrections.contexts import Corrected
 from bgplan.memory.keys import PassageKey, ShotKey
 from bgplan.memory.record import Memory, RememberedChange, Sighting
 from bgplan.planning.links import one_line
 from bgplan.story.index import Story, StoryScene, StoryShot
+from bgplan.story.sets import bare_words
 from bgplan.story.states import Change
 
 _LONGEST_BORROWED_QUOTE = 80
@@ -21,10 +24,18 @@ class Passage:
     key: PassageKey
     texts: tuple[str, ...]
     scene: StoryScene  # for a location, its first
+    shot: StoryShot | None = None
     is_location: bool = False
 
     def offset_of(self, quote: str) -> int | None:
         return next((offset for text in self.texts if (offset := one_line(text).find(quote)) >= 0), None)
+
+    def spelling_of(self, quote: str) -> str:
+        """A location keeps its key when only its case or punctuation changes. Its whole text is then the quote."""
+        if self.offset_of(quote) is not None:
+            return quote
+        words = bare_words(quote)
+        return one_line(next((text for text in self.texts if words in bare_words(text)), max(self.texts, key=len)))
 
 
 def passages_of(story: Story, memory: Memory) -> dict[PassageKey, Passage]:
@@ -40,18 +51,25 @@ def passages_of(story: Story, memory: Memory) -> dict[PassageKey, Passage]:
 def passages_in(story: Story, memory: Memory, scene: StoryScene) -> Iterator[Passage]:
     yield Passage(memory.scenes[scene.position], (scene.text, scene.heading), scene)
     for shot in story.shots_in[scene]:
-        yield Passage(memory.shots[shot.id].passage, (shot.description,), scene)
+        yield Passage(memory.shots[shot.id].passage, (shot.description,), scene, shot)
     for location in scene.locations:
         given = story.locations[location]
         yield Passage(memory.places[location].passage, (given.label, given.description), scene, is_location=True)
 
 
-def with_changes_followed(story: Story, memory: Memory, before: Memory) -> tuple[Memory, tuple[Change, ...]]:
-    """A change follows its quote into an edited passage. Also returns those whose quote the edit may have reworded."""
-    had, shots = _keys_in(before), {shot.key: story.shots[name] for name, shot in memory.shots.items()}
+class FollowedChanges(NamedTuple):
+    memory: Memory
+    in_doubt: tuple[Change, ...]  # The edit has reworded or displaced their quotes, so the judge must find them again.
+    has_moved: bool  # one is now told at another point of the story
+
+
+def with_changes_followed(story: Story, memory: Memory, before: Memory) -> FollowedChanges:
+    """A change follows its quote into an edited passage, if that plays at its set and really happens."""
+    had, shots = keys_in(before), {shot.key: story.shots[name] for name, shot in memory.shots.items()}
     passages = passages_of(story, memory) if memory.changes else {}
     unread = [passage for key, passage in passages.items() if key not in memory.read_for_changes]
-    changes, lost = list(memory.changes), []
+    edited = {passage.scene for passage in unread}
+    changes, lost, has_moved = list(memory.changes), [], False
     for number, change in enumerate(changes):
         if change.rests_on and passages.keys().isdisjoint(change.sightings):
             change = changes[number] = _without_scenes_elsewhere(change, story, memory, before)
@@ -62,18 +80,22 @@ def with_changes_followed(story: Story, memory: Memory, before: Memory) -> tuple
         if key is None or not passages.keys().isdisjoint(change.sightings):
             continue
         sighting = change.sightings[key]
-        if home := next((passage for passage in unread if passage.offset_of(sighting.quote) is not None), None):
+        homes = [passage for passage in unread if passage.offset_of(sighting.quote) is not None]
+        likely = _likely_scene(story, memory, before, key, edited)
+        if home := next((home for home in homes if _may_tell_of(home, change, story, memory)), None):
             changes[number] = replace(change, sightings={**change.sightings, home.key: sighting})
-        elif scene := _likely_scene(story, memory, before, key, {passage.scene for passage in unread}):
-            lost.append(_as_change(change, scene, _first_showing(story, memory, sighting, scene), sighting.quote))
-    return replace(memory, changes=tuple(changes)), tuple(lost)
+            has_moved |= not (home.is_location or (likely and home.scene in _run_from(likely, story, edited)))
+        elif scene := homes[0].scene if homes else likely:
+            quote = "" if homes else sighting.quote
+            lost.append(_as_change(change, scene, _first_showing(story, memory, sighting, scene), quote))
+    return FollowedChanges(replace(memory, changes=tuple(changes)), tuple(lost), has_moved)
 
 
 def placed_changes(story: Story, memory: Memory, corrected: Corrected) -> list[Change]:
     """In story order, each in the set that corrections have given it. The dismissed ones are among them."""
     passages = passages_of(story, memory) if memory.changes else {}
     shots = {shot.key: story.shots[name] for name, shot in memory.shots.items()}
-    placed, present = [], _keys_in(memory) if any(change.rests_on for change in memory.changes) else set()
+    placed, present = [], keys_in(memory) if any(change.rests_on for change in memory.changes) else set()
     for remembered in memory.changes:
         unquoted = _unquoted(remembered, story, shots) if remembered.rests_on <= present else None
         if spot := _sighted(remembered, passages, shots) or unquoted:
@@ -95,16 +117,13 @@ def _sighted(
     change: RememberedChange, passages: Mapping[PassageKey, Passage], shots: Mapping[ShotKey, StoryShot]
 ) -> Spot | None:
     for key, sighting in change.sightings.items():
-        if (passage := passages.get(key)) and (offset := passage.offset_of(sighting.quote)) is not None:
+        if passage := passages.get(key):
+            quote = passage.spelling_of(sighting.quote)
             showing = sorted((shots[shot] for shot in sighting.shots if shot in shots), key=lambda shot: shot.position)
             if passage.is_location:
-                return (showing[0].scene if showing else passage.scene), next(iter(showing), None), sighting.quote, -1
-            return (
-                passage.scene,
-                next((shot for shot in showing if shot.scene is passage.scene), None),
-                sighting.quote,
-                offset,
-            )
+                return (showing[0].scene if showing else passage.scene), next(iter(showing), None), quote, -1
+            first = next((shot for shot in showing if shot.scene is passage.scene), None)
+            return passage.scene, first, quote, passage.offset_of(quote) or 0
     return None
 
 
@@ -132,7 +151,17 @@ def _without_scenes_elsewhere(
     return replace(change, rests_on=change.rests_on.difference(elsewhere))
 
 
-def _keys_in(memory: Memory) -> set[PassageKey]:
+def _may_tell_of(passage: Passage, change: RememberedChange, story: Story, memory: Memory) -> bool:
+    if passage.is_location:
+        return True
+    scene, own = passage.scene, passage.shot
+    places = [memory.places[location] for location in ([own.location] if own else scene.locations)]
+    stagings = (memory.shots[shot.id].staging for shot in ([own] if own else story.shots_in[scene]))
+    sets = {*(place.set for place in places), *(staging.set for staging in stagings if staging)}
+    return not scene.cutaway and (change.set in sets or any(place.key == change.place for place in places))
+
+
+def keys_in(memory: Memory) -> set[PassageKey]:
     places = (place.passage for place in memory.places.values())
     return {*memory.scenes, *(shot.passage for shot in memory.shots.values()), *places}
 
@@ -154,6 +183,10 @@ def _as_change(change: RememberedChange, scene: StoryScene, shot: StoryShot | No
 
 def _first_showing(story: Story, memory: Memory, sighting: Sighting, scene: StoryScene) -> StoryShot | None:
     return next((shot for shot in story.shots_in[scene] if memory.shots[shot.id].key in sighting.shots), None)
+
+
+def _run_from(first: StoryScene, story: Story, edited: set[StoryScene]) -> Iterator[StoryScene]:
+    return takewhile(edited.__contains__, story.scenes[first.position :])
 
 
 def _likely_scene(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
-from bgplan.memory.changes import Passage, passages_in
+from bgplan.memory.changes import Passage, keys_in, passages_in
 from bgplan.memory.cleaning import clean_condition
 from bgplan.memory.doubts import reporting_to, with_doubts
 from bgplan.memory.recall import Known, Questions
@@ -126,9 +126,9 @@ def _added(
         return None
     place, what = known.memory.places[location].key if location else None, found.condition and found.condition.name
     made = change_id(known.episode_id, place or found.set, bare_words(found.quote), what)
-    current = set(known.memory.scenes)
+    current = keys_in(known.memory) if made in kept else set()
     while made in kept and passage.key not in kept[made].sightings and not current.isdisjoint(kept[made].sightings):
-        made = change_id(made)  # the same words, in another scene
+        made = change_id(made)  # the same words, in another passage
     blank = RememberedChange(made, found.set, place, found.condition, found.lasting, found.large)
     kept[made] = _sighted_again(kept.get(made, blank), passage, _sighting(found, known), found.ends)
     return made

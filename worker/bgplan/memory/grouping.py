@@ -16,9 +16,9 @@ from bgplan.story.sets import Building, Set
 
 
 def with_groups(
-    known: Known, questions: Questions, script: Connections, unconnected: Collection[int], older: Collection[str]
+    known: Known, questions: Questions, script: Connections, unconnected: Collection[int], sets_before: Collection[str]
 ) -> Known:
-    """Groups that stand stay. A set of `older` stays with its building; any other joins one where both stages agree."""
+    """Groups that stand stay. One of `sets_before` stays in its building; a new set joins one if both stages agree."""
     if questions.is_earlier_text and not questions.to_connect:
         return known
     if not questions.occasion.is_revision and not questions.to_connect:
@@ -29,9 +29,11 @@ def with_groups(
     by_plan = by_classify if script.buildings is None else keys_of(script.buildings, story.shots_at)
     arriving = {location for location in mains if not places[location].group}
     settled = {
-        location for location, main in mains.items() if main.id in older and main.id not in questions.cleared.values()
+        location
+        for location, main in mains.items()
+        if main.id in sets_before and main.id not in questions.cleared.values()
     }
-    sizes = Counter(found.building for found in known.library.sets.values() if found.id in older)
+    sizes = Counter(found.building for found in known.library.sets.values() if found.id in sets_before)
     # A known building with no known set in this episode takes the classify stage's word: the script can't show it.
     absent = sizes.keys() - {by_classify[location] for location in settled}
     absent -= {known.library.sets[name].building for name in questions.cleared.values()}
@@ -52,7 +54,7 @@ def with_groups(
                 doubts += notice("grouping_disagreement", sorted(members), message)
     failed = (location for index in unconnected for location in story.scene_at[index].locations if location in mains)
     firm = {location for location in mains if location in settled or by_classify[location] in absent}
-    known = _with_buildings(known, groups.split(mains), mains, firm, older)
+    known = _with_buildings(known, groups.split(mains), mains, firm, sets_before)
     return with_doubts(_with_links(known, groups.split(mains), links), doubts + notice("connections_defaulted", failed))
 
 
@@ -127,7 +129,7 @@ def _with_buildings(
     groups: list[list[LocationId]],
     mains: Mapping[LocationId, Set],
     firm: Collection[LocationId],
-    older: Collection[str],
+    sets_before: Collection[str],
 ) -> Known:
     """Each group is one building. Its known buildings become the largest of them, and its new sets follow."""
     sets, buildings = dict(known.library.sets), dict(known.library.buildings)
@@ -147,16 +149,18 @@ def _with_buildings(
             moves |= dict.fromkeys((room for room in rooms[absorbed] if moves.get(room, absorbed) == absorbed), home)
             rooms[home] = [*rooms[home], *rooms[absorbed]]
         for location in members:
-            moves |= dict.fromkeys([mains[location].id, *_annexes(known, location, mains, older)], home)
+            moves |= dict.fromkeys([mains[location].id, *_annexes(known, location, mains, sets_before)], home)
     sets |= {name: replace(sets[name], building=home) for name, home in moves.items() if sets[name].building != home}
     return replace(known, library=replace(known.library, sets=sets, buildings=buildings))
 
 
 def _annexes(
-    known: Known, location: LocationId, mains: Mapping[LocationId, Set], older: Collection[str]
+    known: Known, location: LocationId, mains: Mapping[LocationId, Set], sets_before: Collection[str]
 ) -> list[SetId]:
     """The new sets that the location's shots are in, and that the judge put in its building."""
     shots = (known.memory.shots[shot.id] for shot in known.story.shots_at[location])
     others = {shot.staging.set for shot in shots if shot.staging and not shot.is_in_main_set}
     others -= {main.id for main in mains.values()} if others else set()
-    return sorted(n for n in others if n not in older and known.library.sets[n].building == mains[location].building)
+    return sorted(
+        n for n in others if n not in sets_before and known.library.sets[n].building == mains[location].building
+    )

@@ -13,7 +13,7 @@ from bgplan.messages.corrections import StandingCorrection
 from bgplan.messages.plan import EarlierChange, Plan, PlanChange, ShotJob
 from bgplan.planning.assembly import Assembly
 from bgplan.planning.descriptions import fit_to_publish
-from bgplan.planning.stock import built_on
+from bgplan.planning.stock import copies_of, with_copies
 from bgplan.story.ids import ChangeId, CorrectionId, Fingerprint, SetId, ShotId, change_id
 from bgplan.story.images import BackgroundImage
 from bgplan.story.states import Change
@@ -128,18 +128,17 @@ def _displaced_by(
         return {}
     image_of = {job.id: job.fingerprint for job in previous.render_jobs}
     needs = {job.id: job.needs for job in previous.render_jobs}
+    shots, made_from = set(listing.scope.shots.values()), copies_of(needs)
     jobs_of: dict[str, list[str]] = {}
     for job in (job for job in previous.render_jobs if isinstance(job, ShotJob)):
         for name in (job.location_id, job.set_id):
-            jobs_of.setdefault(name, []).extend(
-                [job.id, *(need for need in job.needs if need not in listing.scope.shots.values())]
-            )
+            jobs_of.setdefault(name, []).extend([job.id, *(need for need in job.needs if need not in shots)])
     gone = set(image_of.values()) - {job.fingerprint for job in assembly.render_jobs}
     shares: dict[CorrectionId, set[str]] = {}
     for correction in arrived:
         fields = correction.listed_fields(listing)
         named = [*fields.get("shots", ()), *fields.get("locations", ()), fields.get("target") or "", *correction.sets]
-        touched = built_on([job for name in named for job in (name, *jobs_of.get(name, ()))], needs)
+        touched = with_copies([job for name in named for job in (name, *jobs_of.get(name, ()))], made_from)
         shares[correction.id] = gone & {image_of.get(job, "") for job in touched}
         gone -= shares[correction.id]
         if correction.do in ("same_set", "known_set"):

@@ -62,7 +62,14 @@ def matched_shots(
     now: Mapping[ShotId, RememberedShot], latest: Sequence[RememberedShot], former: Sequence[RememberedShot]
 ) -> dict[ShotId, RememberedShot]:
     """As for places. A shot that reads much like one which has gone from its scene is that shot, reworded."""
-    pairs = _paired(now, [*latest, *former], _SAME_SHOT)
+    uses = Counter(shot.description for shot in (*now.values(), *latest))
+
+    def when_relocated(shot: RememberedShot) -> Hashable:
+        """Only words that no other shot has show that a shot in another place is the same one."""
+        return shot.description if uses[shot.description] <= 2 and shot.description in before else None
+
+    before = {shot.description for shot in latest}
+    pairs = _paired(now, [*latest, *former], [*_SAME_SHOT, when_relocated])
     taken = {shot.key for shot in pairs.values()}
     scene_before = {shot.scene: shot.scene for shot in latest} | {
         now[name].scene: was.scene for name, was in pairs.items()

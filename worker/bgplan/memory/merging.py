@@ -29,8 +29,8 @@ class Answers:
     unread: Collection[int] = ()  # those that the states question failed on
 
 
-def merge(known: Known, questions: Questions, answers: Answers, older: Collection[str]) -> Known:
-    """`older` has the sets that the library had before this message."""
+def merge(known: Known, questions: Questions, answers: Answers, sets_before: Collection[str]) -> Known:
+    """`sets_before` has the sets that the library had before this message."""
     names = tuple(sorted({*known.memory.names, *answers.connections.names}))
     known = replace(known, memory=replace(known.memory, names=names))
     known, brief = _with_views(known, questions, answers.views), answers.brief
@@ -38,7 +38,7 @@ def merge(known: Known, questions: Questions, answers: Answers, older: Collectio
     known, change_ids = with_changes(known, questions, brief, scenery)
     known = with_stagings(known, questions, brief, scenery, change_ids)
     known = with_doubts(known, notice("changes_defaulted", _unread_locations(known, answers)))
-    known = with_groups(known, questions, answers.connections, answers.unconnected, older)
+    known = with_groups(known, questions, answers.connections, answers.unconnected, sets_before)
     known = with_designs(known, questions, brief, scenery)
     known = with_doors(with_labels(known)) if questions.occasion.is_revision or questions.unplaced else known
     return _with_readings(with_lights(known, scenery), questions, answers)

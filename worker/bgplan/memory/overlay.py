@@ -7,7 +7,7 @@ from bgplan.memory.corrections import pins as pinning
 from bgplan.memory.corrections.base import Correction, Layer
 from bgplan.memory.corrections.buildings import Apart, Together
 from bgplan.memory.corrections.contexts import Corrected, Scope
-from bgplan.memory.corrections.reading import Amendment
+from bgplan.memory.corrections.reading import ReadCorrections
 from bgplan.memory.holdover import heeded
 from bgplan.memory.keys import PlaceKey
 from bgplan.memory.library import Library
@@ -23,13 +23,13 @@ def corrections_of(known: Known) -> list[Correction]:
     return [*known.library.corrections.values(), *known.memory.corrections]
 
 
-def amended(known: Known, amendment: Amendment) -> Known:
+def with_corrections(known: Known, read: ReadCorrections) -> Known:
     """The library takes those that are about a set, and remembers the withdrawn ones. The memory takes the others."""
     held = known.library.corrections
-    changed = {name: replace(held[name], withdrawn=True) for name in amendment.withdrawn if name in held}
-    changed |= {correction.id: correction for correction in amendment.added if correction.sets}
-    own = [correction for correction in known.memory.corrections if correction.id not in amendment.withdrawn]
-    own += [correction for correction in amendment.added if not correction.sets]
+    changed = {name: replace(held[name], withdrawn=True) for name in read.withdrawn if name in held}
+    changed |= {correction.id: correction for correction in read.added if correction.sets}
+    own = [correction for correction in known.memory.corrections if correction.id not in read.withdrawn]
+    own += [correction for correction in read.added if not correction.sets]
     library = replace(known.library, corrections={**held, **changed}) if changed else known.library
     return Known(known.story, library, replace(known.memory, corrections=tuple(own)))
 

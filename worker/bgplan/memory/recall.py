@@ -68,8 +68,9 @@ class Questions:
 def recall(story: Story, library: Library, memory: Memory, occasion: Occasion) -> tuple[Known, Questions]:
     carried, edit = revised(memory, story)
     known, cleared = _with_judgements_dropped(_with_lost_sets_unplaced(Known(story, library, carried)), occasion)
-    followed, reworded_changes = with_changes_followed(story, known.memory, memory)
-    known = replace(known, memory=followed)
+    followed = with_changes_followed(story, known.memory, memory)
+    known = replace(known, memory=followed.memory)
+    edit = replace(edit, is_reordered=edit.is_reordered or followed.has_moved)
     is_earlier_text = text_key(known) in known.memory.earlier_texts and not occasion.rejudged
     if is_earlier_text and occasion.is_revision:
         known, edit = _as_that_text_had_it(known), Edit()
@@ -90,7 +91,7 @@ def recall(story: Story, library: Library, memory: Memory, occasion: Occasion) -
         to_view=tuple(name for name, shot in known.memory.shots.items() if shot.view is None),
         unplaced=frozenset(unplaced),
         cleared=cleared,
-        reworded_changes=reworded_changes,
+        reworded_changes=followed.in_doubt,
         is_earlier_text=is_earlier_text and not arriving,
     )
 
@@ -234,12 +235,12 @@ def _sets_only_at(known: Known, places: Collection[str]) -> set[SetId]:
 
 def _with_sets_emptied(library: Library, emptied: Collection[SetId]) -> Library:
     sets = {
-        name: replace(with_design(known, Design(known.indoor)), labels=(), doors={}, conditions={}, lights={}, words={})
-        for name, known in library.sets.items()
+        name: replace(with_design(room, Design(room.indoor)), labels=(), doors={}, conditions={}, lights={}, words={})
+        for name, room in library.sets.items()
         if name in emptied
     }
-    homes = {known.building for known in sets.values()}
-    homes -= {known.building for known in library.sets.values() if known.id not in emptied}
+    homes = {room.building for room in sets.values()}
+    homes -= {room.building for room in library.sets.values() if room.id not in emptied}
     buildings = {name: replace(library.buildings[name], look="") for name in homes}
     return replace(library, sets={**library.sets, **sets}, buildings={**library.buildings, **buildings})
 

@@ -38,7 +38,7 @@ class RememberedPlace:
 @dataclass(frozen=True, slots=True)
 class Facing:
     side: Side | None = None
-    drawn: tuple[Side, ...] | None = None  # the sides that the series had when the shot was first planned
+    drawn: tuple[Side, ...] | None = None  # the sides that the series had when it was first planned; None till then
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +55,12 @@ class RememberedShot:
     is_in_main_set: bool = True  # so it follows its location to whichever set that is given
     facings: Mapping[SetId, Facing] = field(default_factory=dict)  # for each set that it has been planned in
     view: View | None = None  # its `zoom_of` is a ShotKey
+    is_cutaway: bool = False
 
     @property
     def passage(self) -> PassageKey:
-        return PassageKey(digest(self.key, self.description, length=12))
+        """The same words tell of something else in another location, or in a dream."""
+        return PassageKey(digest(self.key, self.description, self.place, self.is_cutaway, length=12))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from bgplan.memory.corrections.contexts import Picture, Reviewed, ReviewedJob
-from bgplan.memory.corrections.reading import Amendment, amendment_of, refusal
+from bgplan.memory.corrections.reading import ReadCorrections, read_corrections, refusal
 from bgplan.memory.images import supplied_images
 from bgplan.memory.library import Library
 from bgplan.memory.overlay import corrections_of, overlaid, scope_of
@@ -21,7 +21,9 @@ from bgplan.story.index import Story
 from bgplan.story.states import Background
 
 
-def amendment_for(message: Corrections, plan: Plan, story: Story, library: Library, memory: Memory) -> Amendment:
+def corrections_for(
+    message: Corrections, plan: Plan, story: Story, library: Library, memory: Memory
+) -> ReadCorrections:
     """`story` is the text being planned. Raises EpisodeFailed, with every fault that shows without planning."""
     if message.episode_id != plan.episode_id:
         raise refusal([Problem(path="$.episode_id", message=f"is not {quoted(plan.episode_id)}, whose plan this is")])
@@ -51,7 +53,7 @@ def amendment_for(message: Corrections, plan: Plan, story: Story, library: Libra
         redrawn={job for job, amendment in memory.redrawn.items() if amendment > memory.plans[message.based_on]},
         described=(),
     )
-    return amendment_of(message, reviewed, corrections_of(known))
+    return read_corrections(message, reviewed, corrections_of(known))
 
 
 def outline_of(plan: Plan) -> Story:

@@ -1,6 +1,7 @@
 """Carries an episode's memory over to a new text. Judgements stand wherever the edit did not touch them."""
 
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeVar
@@ -70,7 +71,7 @@ def _places(memory: Memory, story: Story) -> tuple[dict[LocationId, RememberedPl
         for location in dict.fromkeys([*story.shots_at, *story.locations_in_order])
     }
     pairs = matched_places(now, list(memory.places.values()), memory.former_places)
-    taken = {place.key for place in (*memory.places.values(), *memory.former_places)}
+    new_key = _key_maker(place.key for place in (*memory.places.values(), *memory.former_places))
     places = {}
     for location, place in now.items():
         if was := pairs.get(location):
@@ -78,8 +79,7 @@ def _places(memory: Memory, story: Story) -> tuple[dict[LocationId, RememberedPl
             is_same = was.label == place.label or was.description == place.description != ""
             places[location] = replace(place, key=was.key, set=was.set if is_same else None, group=was.group * is_same)
         else:
-            places[location] = replace(place, key=PlaceKey(_unused(taken, place.label, place.description)))
-            taken.add(places[location].key)
+            places[location] = replace(place, key=PlaceKey(new_key(place.label, place.description)))
     latest = {place.key: place for place in memory.places.values()}
     return places, frozenset(
         location for location, was in pairs.items() if latest.get(was.key, was).description != now[location].description
@@ -101,16 +101,16 @@ def _shots(
             scenes[shot.scene.position],
             places[shot.location].key,
             shot.scene.time,
+            is_cutaway=bool(shot.scene.cutaway),
         )
         for shot in story.shots.values()
     }
     pairs = matched_shots(now, list(memory.shots.values()), memory.former_shots)
-    taken = {shot.key for shot in (*memory.shots.values(), *memory.former_shots)}
+    new_key = _key_maker(shot.key for shot in (*memory.shots.values(), *memory.former_shots))
     shots, reworded, in_edited_scene = {}, set(), set()
     for name, shot in now.items():
         if (was := pairs.get(name)) is None:
-            shots[name] = replace(shot, key=ShotKey(_unused(taken, shot.description, shot.place)))
-            taken.add(shots[name].key)
+            shots[name] = replace(shot, key=ShotKey(new_key(shot.description, shot.place)))
             continue
         is_retimed = was.heading_time != shot.heading_time and not (forgives_times and was.scene == shot.scene)
         shots[name] = _carried(was, shot, is_retimed)
@@ -123,6 +123,8 @@ def _shots(
 
 def _carried(was: RememberedShot, shot: RememberedShot, is_retimed: bool) -> RememberedShot:
     shot = replace(shot, key=was.key, view=was.view if was.description == shot.description else None)
+    if was.scene == shot.scene:  # Another release may have read the same scene otherwise.
+        shot = replace(shot, is_cutaway=was.is_cutaway)
     if was.place != shot.place or was.staging is None:
         return shot
     staging = replace(was.staging, time=shot.heading_time) if is_retimed else was.staging
@@ -142,5 +144,11 @@ def _shot_wording(shot: RememberedShot) -> Hashable:
     return shot.key, shot.description, shot.scene, shot.place, shot.heading_time
 
 
-def _unused(taken: Container[str], *content: str) -> str:
-    return next(key for number in count() if (key := digest(content, number, length=10)) not in taken)
+def _key_maker(keys: Iterable[str]) -> Callable[[str, str], str]:
+    """It makes keys from content, and never one of these or the same one twice."""
+    taken, numbers = set(keys), defaultdict[tuple[str, ...], Iterator[int]](count)
+
+    def new_key(*content: str) -> str:
+        return next(key for number in numbers[content] if (key := digest(content, number, length=10)) not in taken)
+
+    return new_key

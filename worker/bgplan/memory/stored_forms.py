@@ -344,6 +344,7 @@ class Shot(Form):
     is_in_main_set: bool = True
     facings: dict[str, Facing] = {}
     view: View | None = None
+    is_cutaway: bool = False
 
 
 class Sighting(Form):

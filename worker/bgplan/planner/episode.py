@@ -68,7 +68,7 @@ def _concluded(
     request: Request, opening: Opening, placed: Known, answers: Answers, provenance: Provenance, is_sent: bool = True
 ) -> Outcome:
     before, latest = opening.library, request.latest
-    known = merge(placed, opening.questions, answers, older=before.sets)
+    known = merge(placed, opening.questions, answers, sets_before=before.sets)
     _refuse_too_many_sets(known, len(before.sets))
     settled = correct(known)
     assembly = assemble(settled.decided, settled.stock)

@@ -39,13 +39,13 @@ def request_from_plans(
         library, own = own, None
     # Another program's plan holds nothing to carry over, but consumers may have had it.
     numbers = PlanOrder(0, previous.amendment) if previous and not latest else None
-    return Request(episode, library, latest, corrections, forgotten=numbers, lone_library=own, whole_library=True)
+    return Request(episode, library, latest, corrections, forgotten=numbers, own_library=own, whole_library=True)
 
 
 async def plan_for_file(settings: Settings, request: Request, watch: Callable[[Progress], None] | None = None) -> Plan:
     """The store only spares calls here. Corrections that are given twice get the plan that they got the first time."""
     latest, message = request.latest, request.corrections
-    is_repeat = latest and message and latest.memory.has_handled(message) and request.lone_library is None
+    is_repeat = latest and message and latest.memory.has_handled(message) and request.own_library is None
     if latest and is_repeat and latest.memory.is_made_from(request.episode):
         return latest.plan
     async with aclosing(open_store(settings)) as store, Planner(settings, OptionalAnswers(store.answers)) as planner:

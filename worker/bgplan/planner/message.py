@@ -178,7 +178,7 @@ def _input_notices(known: Known, opening: Opening) -> Iterator[Notice]:
 def _large_redo(request: Request, opening: Opening, jobs: list[Job], images: Images) -> list[Notice]:
     if request.latest is None:
         return []
-    previous, amendment = request.latest.plan, opening.amendment
+    previous, read = request.latest.plan, opening.read
     gone = {job.fingerprint for job in previous.render_jobs} - {job.fingerprint for job in jobs}
     if (remade := min(images.new - images.free, len(gone))) <= _LARGE_REDO * images.total:
         return []
@@ -186,8 +186,8 @@ def _large_redo(request: Request, opening: Opening, jobs: list[Job], images: Ima
     causes = {
         "the judge changed": not opening.is_carried,
         "the words of visual_world_rules changed": is_new_world,
-        "a correction asked for rejudge": amendment.rejudged,
-        "of corrections": amendment.added or amendment.withdrawn,
+        "a correction asked for rejudge": read.rejudged,
+        "of corrections": read.added or read.withdrawn,
         "the series changed": request.cause,
         "locations were described anew": opening.questions.edit.redescribed,
     }

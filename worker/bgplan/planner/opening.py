@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 from bgplan.failures import EpisodeFailed
 from bgplan.memory.corrections.pins import pin_problems
-from bgplan.memory.corrections.reading import Amendment, refusal
+from bgplan.memory.corrections.reading import ReadCorrections, refusal
 from bgplan.memory.holdover import as_held, touched_by
 from bgplan.memory.keys import text_hash
 from bgplan.memory.library import Library, PlanOrder
-from bgplan.memory.overlay import amended
+from bgplan.memory.overlay import with_corrections
 from bgplan.memory.recall import Known, Occasion, Questions, recall
 from bgplan.memory.record import Memory
-from bgplan.memory.reviewing import amendment_for
+from bgplan.memory.reviewing import corrections_for
 from bgplan.memory.series import merged
 from bgplan.messages.dead_letter import Problem
 from bgplan.messages.episode import Episode
@@ -25,7 +25,7 @@ class Opening:
     known: Known
     questions: Questions
     library: Library  # as the message found it
-    amendment: Amendment
+    read: ReadCorrections
     order: PlanOrder  # of the plan to come
     is_carried: bool  # the judgements of an earlier plan stand
 
@@ -40,27 +40,32 @@ def opening_of(request: Request, judge: JudgeName) -> Opening:
         if latest
         else Memory(episode.episode_id, library.series, judge)
     )
-    amendment = _amendment(request, story, as_held(library, memory))
-    withdrawn = [library.corrections[name] for name in amendment.withdrawn if name in library.corrections]
-    seen = as_held(touched_by([*amendment.added, *withdrawn], library, memory), memory)
-    amended_known = amended(Known(story, seen, memory), amendment)
+    read = _read_corrections(request, story, as_held(library, memory))
+    withdrawn = [library.corrections[name] for name in read.withdrawn if name in library.corrections]
+    seen = as_held(touched_by([*read.added, *withdrawn], library, memory), memory)
+    known = with_corrections(Known(story, seen, memory), read)
 
-    is_same_text = memory.is_made_from(episode) or memory.text == text_hash(episode)
-    is_revision = not (request.cause or (request.corrections and is_same_text))
-    # A correction changes only what it names, so the plan stays that of the judge that made it.
-    shown = {place.key for place in memory.places.values() if place.shots}
-    takes_judge = (is_revision and not request.corrections) or (
-        bool(amendment.rejudged) and amendment.rejudged >= shown
-    )
-    is_afresh = takes_judge and memory.judge != judge
-    memory = replace(amended_known.memory, judge=judge if takes_judge else memory.judge)
-    rejudged = frozenset(place.key for place in memory.places.values()) if is_afresh else amendment.rejudged
+    is_revision = _is_revision(request, memory)
+    is_afresh = memory.judge != judge and _lets_judge_change(request, memory, read)
+    rejudged = frozenset(place.key for place in memory.places.values()) if is_afresh else read.rejudged
     occasion = replace(occasion, is_revision=is_revision, rejudged=rejudged)
-    known, questions = recall(story, amended_known.library, memory, occasion)
+    judged = replace(known.memory, judge=judge) if is_afresh else known.memory
+    known, questions = recall(story, known.library, judged, occasion)
 
     amendments = (order.amendment for order in (memory.order, request.forgotten) if order)
     order = PlanOrder(episode.revision, max(amendments) + 1)
-    return Opening(known, questions, library, amendment, order, latest is not None and not is_afresh)
+    return Opening(known, questions, library, read, order, latest is not None and not is_afresh)
+
+
+def _is_revision(request: Request, memory: Memory) -> bool:
+    is_same_text = memory.is_made_from(request.episode) or memory.text == text_hash(request.episode)
+    return not (request.cause or (request.corrections and is_same_text))
+
+
+def _lets_judge_change(request: Request, memory: Memory, read: ReadCorrections) -> bool:
+    """A correction changes only what it names, so the plan stays that of its judge unless all is to be judged again."""
+    shown = {place.key for place in memory.places.values() if place.shots}
+    return not (request.cause or request.corrections) or (bool(read.rejudged) and read.rejudged >= shown)
 
 
 def checked_story(episode: Episode) -> Story:
@@ -73,7 +78,7 @@ def checked_story(episode: Episode) -> Story:
 
 def _one_library(request: Request) -> tuple[Library, Occasion]:
     """If the episode brings a copy of its own, some of its sets may turn out to be the series'."""
-    library, own = request.library, request.lone_library
+    library, own = request.library, request.own_library
     if own is None:
         return library, Occasion()
     # An unnamed one stands for all the episodes that a plan of release 0.1 had been planned after.
@@ -89,10 +94,10 @@ def _one_library(request: Request) -> tuple[Library, Occasion]:
     return whole, Occasion(strangers=strangers, asks_about_strangers=bool(arrived))
 
 
-def _amendment(request: Request, story: Story, library: Library) -> Amendment:
+def _read_corrections(request: Request, story: Story, library: Library) -> ReadCorrections:
     message, latest = request.corrections, request.latest
     if message is None or (latest and latest.memory.has_handled(message)):
-        return Amendment()
+        return ReadCorrections()
     if latest is None:
         raise refusal([Problem(path="$.based_on", message="is a plan that bgplan did not make, and can't correct")])
-    return amendment_for(message, latest.plan, story, library, latest.memory)
+    return corrections_for(message, latest.plan, story, library, latest.memory)

@@ -35,7 +35,7 @@ async def for_episode(store: Store, episode: Episode, text: bytes, kept: KeptEpi
         loaded.library,
         latest=latest_of(kept) if kept else None,
         forgotten=await store.database.read(forgotten_order, episode.episode_id),
-        lone_library=await store.library(kept.memory.series) if kept and is_moving else None,
+        own_library=await store.library(kept.memory.series) if kept and is_moving else None,
     )
     return Recalled(request, loaded.version, text)
 

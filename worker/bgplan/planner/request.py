@@ -30,7 +30,7 @@ class Request:
     cause: str | None = None  # why the series has put the episode out of date, if it is being planned again for that
     forgotten: PlanOrder | None = None  # the numbers that `forget` left behind
     # The library that the latest plan was made with, if that is another copy or the episode was then in no series.
-    lone_library: Library | None = None
+    own_library: Library | None = None
     whole_library: bool = False  # the plan goes to a file, which is then the only memory
 
 

@@ -17,7 +17,7 @@ from bgplan.planning.floor_plans import Floor, floor_of
 from bgplan.planning.groups import Group
 from bgplan.planning.notices import notice
 from bgplan.planning.references import anchor_among
-from bgplan.planning.shots import PlannedShot, Shoot, Stage, planned_shots
+from bgplan.planning.shots import NeededBackground, PlannedShot, Shoot, planned_shots
 from bgplan.planning.sides import backgrounds_behind
 from bgplan.planning.stock import Stock, as_inherited
 from bgplan.story.ids import BuildingId, Fingerprint, SetId, ShotId
@@ -70,12 +70,12 @@ def assemble(decided: Decided, stock: Stock) -> Assembly:
     entries = entries_of(needs, floors, homes, images)
 
     # Shots.
-    stages = {
-        shot.id: Stage(entry.need.id, entry.image.fingerprint, entry.wave)
+    needed = {
+        shot.id: NeededBackground(entry.need.id, entry.image.fingerprint, entry.wave)
         for entry in entries
         for shot in entry.need.shots
     }
-    shoot = Shoot(decided, behind, stages, images, {group.anchor for group in groups if group.shot_count == 1}, stock)
+    shoot = Shoot(decided, behind, needed, images, {group.anchor for group in groups if group.shot_count == 1}, stock)
     shots = planned_shots(shoot)
 
     # Jobs, with all that they refer to.

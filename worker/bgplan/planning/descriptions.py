@@ -24,6 +24,8 @@ _JOINTS: dict[Via | None, str] = {
 }
 _PLAINEST = ("An empty set.", "Vacant.")
 _MOST_CONDITIONS_TOLD = 24
+# The look of a set whose first background is a person's words or picture, which the judge's look might contradict.
+AS_PICTURED = "Its walls, floor and furnishings are those of its first picture."
 
 
 def look_of(shown: Set) -> str:

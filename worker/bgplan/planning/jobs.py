@@ -71,7 +71,7 @@ def background_job(entry: Entry, known: Mapping[Fingerprint, Image], sketches: S
 def is_turned_away(shoot: Shoot, shot: ShotId) -> bool:
     """Whether it faces a side that no background of its own shows."""
     side = shoot.decided.moments[shot].side
-    return side is not None and (shot not in shoot.stages or side != shoot.backgrounds[shot].side)
+    return side is not None and (shot not in shoot.needed or side != shoot.backgrounds[shot].side)
 
 
 def shot_jobs(
@@ -83,20 +83,22 @@ def shot_jobs(
     seen: set[SetId] = set()
     jobs = []
     for shot in decided.story.shots.values():
-        moment, made, stage = decided.moments[shot.id], planned[shot.id], shoot.stages.get(shot.id)
+        moment, made, needed = decided.moments[shot.id], planned[shot.id], shoot.needed.get(shot.id)
         shown, is_lone = moment.state.set, shot.location in shoot.lone
         inherits = [] if is_lone else list(made.image.inherits)
         is_first_of_its_place = shown not in seen and shown not in drawn and not (is_lone or inherits)
         sketch = sketches.get((shown, moment.side)) if moment.side and is_turned_away(shoot, shot.id) else None
-        setting = _turned(decided, shoot.angle(shot.id)) if is_turned_away(shoot, shot.id) and stage else ""
-        setting = sentences([setting if stage else in_words(shoot.angle(shot.id)), details_description(moment.details)])
+        setting = _turned(decided, shoot.angle(shot.id)) if is_turned_away(shoot, shot.id) and needed else ""
+        setting = sentences(
+            [setting if needed else in_words(shoot.angle(shot.id)), details_description(moment.details)]
+        )
         resembled = decided.resembles.get(shown) if is_first_of_its_place else None
         seen.add(shown)
         jobs.append(
             ShotJob(
                 id=shot.id,
                 kind="shot",
-                needs=[*([stage.job] if stage else []), *([made.choice.source] if made.choice else [])],
+                needs=[*([needed.job] if needed else []), *([made.choice.source] if made.choice else [])],
                 wave=made.wave,
                 fingerprint=made.image.fingerprint,
                 inherits=inherits,

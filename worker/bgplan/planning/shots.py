@@ -10,7 +10,7 @@ from bgplan.hashing import digest
 from bgplan.messages.documents import KeepKind
 from bgplan.planning.backgrounds import closest
 from bgplan.planning.decided import Choice, Decided, Moment
-from bgplan.planning.descriptions import look_of, without_unseen
+from bgplan.planning.descriptions import AS_PICTURED, look_of, without_unseen
 from bgplan.planning.references import (
     LAST_WAVE,
     MOST_COPIES,
@@ -32,7 +32,7 @@ from bgplan.wording import breaches, is_english
 _LONGEST_KEPT_LOOK = 240
 
 
-class Stage(NamedTuple):
+class NeededBackground(NamedTuple):
     """The background job that a shot needs."""
 
     job: str
@@ -54,7 +54,7 @@ class Shoot:
 
     decided: Decided
     backgrounds: Mapping[ShotId, Background]  # also for a shot that gets its background only in words
-    stages: Mapping[ShotId, Stage]
+    needed: Mapping[ShotId, NeededBackground]
     images: Mapping[Background, BackgroundImage]  # this plan's
     lone: Collection[LocationId]  # those whose one shot is the only one of its building group
     stock: Stock
@@ -75,6 +75,7 @@ class _SoFar:
     showing: dict[tuple[Background, str], StoryShot] = field(default_factory=dict)  # by angle and fingerprint
     moods: dict[tuple[str, str], ShotId] = field(default_factory=dict)  # by set or building, and time
     taken: set[int] = field(default_factory=set)  # two shots may read alike, and still be two images
+    last_made: dict[tuple[Background, Fingerprint], Fingerprint] = field(default_factory=dict)  # of such a run
 
 
 def planned_shots(shoot: Shoot) -> dict[ShotId, PlannedShot]:
@@ -115,16 +116,16 @@ def mood_mark(description: str) -> str:
 
 
 def _planned(shoot: Shoot, so_far: _SoFar, shot: StoryShot, world: str) -> PlannedShot:
-    decided, stage = shoot.decided, shoot.stages.get(shot.id)
+    decided, needed = shoot.decided, shoot.needed.get(shot.id)
     moment, angle = decided.moments[shot.id], shoot.angle(shot.id)
     shown, bases = decided.sets[moment.state.set], so_far.bases.get(angle, {})
-    place = stage.fingerprint if stage else bare_place(shown, angle, not bases)
+    place = needed.fingerprint if needed else bare_place(shown, angle, not bases)
     subject = shot_subject(world, shot.description, shot.extra, moment, place)
 
     is_lone = shot.location in shoot.lone
     image, choice = _kept(shoot, so_far, shot, subject) or (None, None if is_lone else _copy(shoot, so_far, shot))
-    inherits = image.inherits if image else () if stage or is_lone else _earlier_background(shoot, shown, angle)
-    if not (choice or stage or inherits or bases or is_lone):
+    inherits = image.inherits if image else () if needed or is_lone else _earlier_background(shoot, shown, angle)
+    if not (choice or needed or inherits or bases or is_lone):
         choice = _mood(decided, so_far, shot)
     choice = decided.references.get(shot.id, choice)
     reference = choice and _reference(shoot, so_far, shot, choice)
@@ -134,17 +135,19 @@ def _planned(shoot: Shoot, so_far: _SoFar, shot: StoryShot, world: str) -> Plann
         )
     elif reference and image.reference and reference.usage != "atmosphere_reference":
         reference = image.reference
-    after = [stage.wave if stage else -1, so_far.planned[choice.source].wave if choice else -1]
+    after = [needed.wave if needed else -1, so_far.planned[choice.source].wave if choice else -1]
     return PlannedShot(choice, reference, image, max(after) + 1)
 
 
 def _new_image(shoot: Shoot, so_far: _SoFar, shot: StoryShot, draft: ShotImage, choice: Choice | None) -> ShotImage:
     reference, episode_id = draft.reference, shoot.decided.story.episode.episode_id
     source = reference and (reference.source, reference.usage)
-    fingerprint = shoot.stock.new_fingerprint(episode_id, draft.subject, source, draft.inherits)
+    first = shoot.stock.new_fingerprint(episode_id, draft.subject, source, draft.inherits)
+    fingerprint = so_far.last_made.get((shoot.angle(shot.id), first), first)
     others = {image.fingerprint for image in shoot.stock.shots.get(draft.subject, ())}
     while fingerprint in others or (shoot.angle(shot.id), fingerprint) in so_far.showing:
         fingerprint = shoot.stock.new_fingerprint(fingerprint)
+    so_far.last_made[shoot.angle(shot.id), first] = fingerprint
     is_mood = choice and choice.usage == "atmosphere_reference"
     mood = so_far.planned[choice.source].image.fingerprint if choice and is_mood else None
     return replace(draft, fingerprint=fingerprint, pinned=shot.id in shoot.decided.references, mood=mood)
@@ -183,7 +186,7 @@ def _copy(shoot: Shoot, so_far: _SoFar, shot: StoryShot) -> Choice | None:
 
 def _may_lead(shoot: Shoot, shot: StoryShot) -> bool:
     """Where a background is drawn, no shot copies one that was made without it, such as the far end of a call."""
-    return shot.id in shoot.stages or shoot.angle(shot.id) not in shoot.images
+    return shot.id in shoot.needed or shoot.angle(shot.id) not in shoot.images
 
 
 def _anchors(shoot: Shoot) -> set[StoryShot]:
@@ -244,7 +247,7 @@ def _kept_look(shoot: Shoot, shot: StoryShot, moment: Moment) -> str:
     if arrangement := shown.design.arrangement:
         look = without_unseen(look, arrangement, shoot.angle(shot.id).side)
     look = look.partition(". ")[0].rstrip(".")
-    is_true = shown.design.look and not _changes_in(moment)  # a look may name what a change has broken
+    is_true = shown.design.look not in ("", AS_PICTURED) and not _changes_in(moment)  # It may name what has broken.
     if is_true and 0 < len(look) <= _LONGEST_KEPT_LOOK and is_english(look) and not breaches(look, "keep", names):
         return look
     return f"layout and surfaces of the {shown.name}"

@@ -55,12 +55,21 @@ def as_inherited(image: Image) -> Inherited:
 
 def built_on(images: Iterable[T], sources: Mapping[T, Iterable[T]]) -> set[T]:
     """These images, and all that were made from them."""
-    waiting = list(images)
+    wanted = list(images)
+    return with_copies(wanted, copies_of(sources)) if wanted else set()
+
+
+def copies_of(sources: Mapping[T, Iterable[T]]) -> dict[T, list[T]]:
+    """For each image, those that were made directly from it."""
     made_from: dict[T, list[T]] = {}
-    for image, its_sources in sources.items() if waiting else ():
+    for image, its_sources in sources.items():
         for source in its_sources:
             made_from.setdefault(source, []).append(image)
-    found: set[T] = set()
+    return made_from
+
+
+def with_copies(images: Iterable[T], made_from: Mapping[T, Iterable[T]]) -> set[T]:
+    waiting, found = list(images), set[T]()
     while waiting:
         if (image := waiting.pop()) not in found:
             found.add(image)

@@ -10,7 +10,7 @@ from bgplan.memory.corrections.base import Correction, Faults, Layer, Origin, ba
 from bgplan.memory.corrections.contexts import Corrected, Listing, Picture, Reviewed, ReviewedJob, Scope
 from bgplan.messages import corrections as wire
 from bgplan.messages.arrangement import PASSAGES, SPOTS, Arrangement, Thing
-from bgplan.planning.descriptions import look_of
+from bgplan.planning.descriptions import AS_PICTURED, look_of
 from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.sets import Set
 from bgplan.story.states import Background
@@ -64,10 +64,10 @@ class Describe(AboutTarget):
 
     text: str
     rooms: tuple[SetId, ...] = ()  # those that a floor plan had when it was described
-    # For one that was made with release 0.1: the design key that it gave in that world, and the images that it ended.
+    rejected: tuple[Fingerprint, ...] = ()  # the background that it replaces, whose copies are drawn again too
+    # For one that was made with release 0.1: the design key that it gave in that world.
     key: str = ""
     world: str = ""
-    rejected: tuple[Fingerprint, ...] = ()
 
     @classmethod
     def faults(cls, given: wire.Correction, reviewed: Reviewed) -> Faults:
@@ -83,7 +83,10 @@ class Describe(AboutTarget):
         building = corrected.buildings[corrected.sets[target.set].building]
         numbered = (known.id for known in corrected.sets.values() if known.area and known.building == building.id)
         rooms = dict.fromkeys([*building.layout, *numbered] if target.is_floor_plan else ())
-        return cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms))
+        words = corrected.sets[target.set].words
+        is_replaced = target.background and not target.is_first and words.get(target.background) != given.text
+        rejected = (reviewed.jobs[name].fingerprint,) if is_replaced else ()
+        return cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms), rejected=rejected)
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         target, corrected = self.target, replace(corrected, rejected=corrected.rejected.union(self.rejected))
@@ -104,6 +107,8 @@ class Describe(AboutTarget):
         corrected = replace(corrected, sets={**corrected.sets, known.id: known}, pictures=pictures)
         if target.background and not target.is_first:
             return corrected
+        if target.background:
+            known = _as_pictured(known, corrected)
         is_as_released = self.key and self.world == known.design.world
         return _overruled(corrected, known, self.key if is_as_released else described_key(known, self.text))
 
@@ -157,7 +162,7 @@ class UseImage(AboutTarget):
         pictures = {**corrected.pictures, target.background: picture}
         corrected = replace(corrected, pictures=pictures, taken_back=corrected.taken_back | {self.value})
         if target.is_first:
-            return _overruled(corrected, known, described_key(known, self.value))
+            return _overruled(corrected, _as_pictured(known, corrected), described_key(known, self.value))
         return replace(corrected, rejected=corrected.rejected | {self.replaced})
 
     def undo(self, corrected: Corrected) -> Corrected:
@@ -212,6 +217,12 @@ class Arrange(AboutTarget):
 def described_key(known: Set, words_or_picture: str) -> str:
     """It owes nothing to the judge's look, so upstream may reword the location and no image changes."""
     return digest(words_or_picture, known.design.world, length=16)
+
+
+def _as_pictured(known: Set, corrected: Corrected) -> Set:
+    """A look that a person wrote stays."""
+    is_own = known.id in corrected.unfurnished
+    return known if is_own else replace(known, design=replace(known.design, look=AS_PICTURED))
 
 
 def _overruled(corrected: Corrected, known: Set, key: str) -> Corrected:

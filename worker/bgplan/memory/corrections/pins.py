@@ -43,7 +43,9 @@ def with_pinned_sets_parted(pins: Pins, corrected: Corrected, scope: Scope) -> C
     of_one_set = classes(
         {place: corrected.main_sets[place] for place in scope.locations if place in corrected.main_sets}
     )
-    for places in (*(_places(ids, stand_ins) for ids in pins.together), *of_one_set):
+    for ids in pins.together:
+        buildings.join_all(_places(ids, stand_ins))
+    for places in of_one_set:
         buildings.join_all(places)
     for leaving in (
         [PlaceKey(place) for place in part] for places in of_one_set for part in buildings.split(places)[1:]

@@ -28,7 +28,7 @@ _KIND_FOR = {kind.do: kind for kind in _KINDS}
 
 
 @dataclass(frozen=True, slots=True)
-class Amendment:
+class ReadCorrections:
     """One corrections message. `withdraw` and `rejudge` act once, and so leave no correction behind."""
 
     added: tuple[Correction, ...] = ()
@@ -40,7 +40,7 @@ def refusal(problems: list[Problem]) -> EpisodeFailed:
     return EpisodeFailed("invalid_episode", "input", problems, of_corrections=True)
 
 
-def amendment_of(message: wire.Corrections, reviewed: Reviewed, earlier: Sequence[Correction]) -> Amendment:
+def read_corrections(message: wire.Corrections, reviewed: Reviewed, earlier: Sequence[Correction]) -> ReadCorrections:
     """`earlier` has all that the library and the episode hold. Raises EpisodeFailed, with every fault that it finds."""
     standing = {correction.id: correction for correction in earlier if not correction.withdrawn}
     withdrawn = {CorrectionId(given.id or "") for given in message.corrections if given.do == "withdraw"}
@@ -66,7 +66,7 @@ def amendment_of(message: wire.Corrections, reviewed: Reviewed, earlier: Sequenc
         problems.append(Problem(path="$.corrections", message=advice))
     if problems:
         raise refusal(first_problems(problems))
-    return Amendment(tuple(added), frozenset(withdrawn), frozenset(rejudged))
+    return ReadCorrections(tuple(added), frozenset(withdrawn), frozenset(rejudged))
 
 
 def _kind_of(given: wire.Correction, reviewed: Reviewed) -> type[Correction]:

@@ -45,10 +45,15 @@ def sets_at(spots: Iterable[Spot], origin: Origin, corrected: Corrected, scope: 
 def parting_of(
     places: Collection[PlaceKey], old: SetId, origin: Origin, corrected: Corrected, scope: Scope
 ) -> list[Parting]:
-    """These locations go to one new set. A label goes too if this episode brought it, and none that stays has it."""
+    """These locations go to one new set. A label that none of the others has goes too, if this episode brought it.
+
+    So does one whose episode also brought a label that stays, since that episode made the same mistake.
+    """
     new = set_id(old, origin.episode_id, origin.id, min(places))
     staying = {label.key for place, label in scope.labels.items() if place not in places}
-    brought = {label.key for label in corrected.sets[old].labels if label.episode_id == origin.episode_id} - staying
+    labels = corrected.sets[old].labels
+    mistaken = {origin.episode_id, *(label.episode_id for label in labels if label.key in staying)}
+    brought = {label.key for label in labels if label.episode_id in mistaken} - staying
     keys = {place: scope.labels[place].key for place in places if corrected.main_sets[place] == old and origin.id}
     return [Parting(place, old, new, key if (key := keys.get(place, "")) in brought else "") for place in places]
 
