@@ -18,9 +18,10 @@ from bgplan.settings import Settings
 from bgplan.store import open_store
 from tests.support.answers import random_answerer
 from tests.support.endpoint import FakeEndpoint
-from tests.support.episodes import renumbered
+from tests.support.episodes import generated, renumbered
 from tests.support.plans import images_in
 from tests.support.samples import FORMATS, sample_database
+from tests.support.seasons import FIRE
 
 FOLDERS = sorted(folder.name for folder in FORMATS.glob("v[0-9]"))
 since_v2 = pytest.mark.parametrize("folder", FOLDERS[1:], indirect=True)
@@ -140,6 +141,18 @@ async def test_a_stored_arrival_and_a_waiting_message_keep_their_meaning(sample,
     with pytest.raises(MustWait, match="earlier_episode"):
         await handled(episode | {"episode_id": "e6", "continuity": episode["continuity"] | {"episode": 6}})
     assert Wait.of(sample("wait_header.json").decode()).clocks == {"predecessor": 12}
+
+
+@pytest.mark.parametrize("folder", FOLDERS[2:], indirect=True)
+async def test_every_other_kind_of_stored_correction_holds_through_a_revision(handled, endpoint):
+    episode = generated("corrected", 14, 7) | {"continuity": {"series": "tide", "episode": 1}}
+    episode["scenes"][0]["text"] += f" {FIRE}"
+    before = (await handled(episode)).plan
+
+    after = (await handled(episode | {"revision": 2})).plan
+
+    assert len({found.do for found in before.corrections}) == 16
+    assert (after.corrections, images_in(after), endpoint.requests) == (before.corrections, images_in(before), [])
 
 
 def test_a_message_that_waited_for_the_store_under_release_0_1_keeps_its_other_clock():

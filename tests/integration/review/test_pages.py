@@ -206,11 +206,12 @@ def test_an_empty_store_says_how_to_fill_it_and_a_damaged_one_says_that_it_fails
         assert (reply.status_code, "The store is not answering" in reply.text) == (503, True)
 
 
-@pytest.mark.parametrize("sample", ["v1", "v2", "v2_series"])
+@pytest.mark.parametrize("sample", ["v1", "v2", "v2_series", "v3"])
 def test_a_store_of_an_earlier_release_has_all_its_pages(tmp_path, sample):
     sample_database(sample, tmp_path / "store")
+    (tmp_path / f"{'5a' * 32}.png").write_bytes(picture())  # the one that a correction in v3 supplies
 
-    with reviewing(f"sqlite:///{tmp_path}/store") as site:
+    with reviewing(f"sqlite:///{tmp_path}/store", tmp_path) as site:
         pages, anchors = crawled(site)
 
     assert any(address.startswith("/episode") for address in pages)

@@ -143,7 +143,7 @@ def test_problems_are_bounded_and_quote_no_value():
     assert "butler" not in repr(problems)
 
 
-@pytest.mark.parametrize("sample", ["v1/plan.json", "v1_full/plan.json", "v2/plan.json"])
+@pytest.mark.parametrize("sample", ["v1/plan.json", "v1_full/plan.json", "v2/plan.json", "v3/plan.json"])
 def test_the_plans_of_earlier_releases_keep_the_contract(sample):
     plan = json.loads((Path(__file__).parents[2] / "formats" / sample).read_bytes())
 

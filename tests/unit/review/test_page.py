@@ -197,7 +197,7 @@ def test_states_are_named_in_the_pages_language_and_no_two_alike(language, names
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])
-@pytest.mark.parametrize("sample", ["v1", "v1_full", "v2"])
+@pytest.mark.parametrize("sample", ["v1", "v1_full", "v2", "v3"])
 def test_a_plan_of_an_earlier_release_is_shown_with_every_shot(sample, language):
     episode, plan = released(sample)
 
