@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from bgplan.messages.arrangement import SPOTS, Arrangement
 from bgplan.messages.documents import ChainBackground
@@ -99,7 +99,8 @@ def _waves(plan: Plan) -> Table:
 
 
 def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], apart: bool = False) -> Table:
-    table = Table(*headers, title=title, title_justify="left", title_style="bold", box=box.ROUNDED, show_lines=apart)
+    columns = (Column(header, overflow="fold") for header in headers)  # an id is never cut short
+    table = Table(*columns, title=title, title_justify="left", title_style="bold", box=box.ROUNDED, show_lines=apart)
     for row in rows:
         table.add_row(*map(str, row))
     return table

@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support.postgresql import PostgresPair, PostgresServer
 from tests.support.rabbitmq import RabbitNode
@@ -15,6 +16,8 @@ settings.register_profile(
     "deterministic", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("deterministic")
+# Hypothesis also draws constants from those of our modules that earlier tests happen to have imported.
+providers.HypothesisProvider._local_constants = providers.Constants()
 
 BROKER_HOST = pytest.StashKey[str]()
 

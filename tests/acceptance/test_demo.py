@@ -15,7 +15,7 @@ CHECKOUT = Path(__file__).parents[2]
 def run_demo(out, *numbers, **settings):
     episodes = [f"examples/series/summit_{number}.json" for number in numbers]
     command = [sys.executable, "-m", "scripts.demo", *episodes, "--out", out]
-    env = environment(**settings)
+    env = environment(**settings) | {"COLUMNS": "200"}  # so that no cell of a table is wrapped
     return subprocess.run(command, cwd=CHECKOUT, env=env, capture_output=True, encoding="utf-8", timeout=180)
 
 

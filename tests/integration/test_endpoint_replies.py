@@ -2,6 +2,7 @@ import json
 import logging
 import os
 import socket
+import stat
 import traceback
 from contextlib import suppress
 
@@ -188,9 +189,12 @@ async def test_an_extra_header_that_the_server_echoes_is_not_shown(caplog):
 def keepalives_of_connections_to(port):
     found = []
     for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208 - they are numbers, not paths
-        with suppress(OSError), socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as connection:
-            if connection.getpeername() == ("127.0.0.1", port):
-                found.append(bool(connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)))
+        with suppress(OSError):
+            # fromfd leaks its copy of any other descriptor, and a copy of a Daemon's pipe would keep that alive.
+            if stat.S_ISSOCK(os.fstat(descriptor).st_mode):
+                with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as connection:
+                    if connection.getpeername() == ("127.0.0.1", port):
+                        found.append(bool(connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)))
     return found
 
 

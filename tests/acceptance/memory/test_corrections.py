@@ -71,7 +71,7 @@ def test_a_bad_message_is_refused_whole_with_its_cause_and_the_plan_stands(studi
         "is no render job": message_for(plan, good, {"do": "redo", "id": "cb_nowhere"}),
         "is no plan of the episode's latest text": message_for(plan, good) | {"based_on": "0" * 32},
         "has had another image": message_for(stale, REDO, good),
-        "apart, but they are joined": message_for(
+        "contradicts $.corrections[0]": message_for(
             plan, {"do": "together", "locations": rooms}, {"do": "apart", "locations": rooms}
         ),
         "banned wording": message_for(plan, good, describe | {"text": "A woman kneels by the stove."}),
