@@ -146,6 +146,9 @@ def within_reach(message, *plans):
     for plan in plans * 3:
         shots = {at.id for at in plan.render_jobs if at.kind == "shot" and (at.id in named or at.location_id in named)}
         named |= shots | {at.id for at in plan.plan.floor_plans if named & set(at.location_ids)}
+        rooms = {job(plan, shot).set_id for shot in shots}  # which may be another building's
+        layouts = ((at.id, at.layout) for at in plan.plan.floor_plans if at.layout)
+        named |= {name for name, layout in layouts if rooms & {room.set_id for room in layout.rooms}}
         fresh = new_jobs(plans[1], plans[0])
         named |= {at.id for at in plans[1].plan.chain_bg_groups if at.id in fresh and named & set(at.shot_ids)}
         twins = {at.fingerprint for at in plan.render_jobs if at.id in named}
@@ -169,7 +172,6 @@ def test_any_consistent_corrections_are_honoured_change_nothing_else_and_can_be_
 
     assert all(is_honoured(correction, message, second) for correction in message)
     assert new_jobs(second, first) <= within_reach(message, first, second)
-    undone = plan_of(
-        episode, second, corrections=[{"do": "withdraw", "id": at.id} for at in second.corrections], judge=judge
-    )
+    withdrawals = [{"do": "withdraw", "id": at.id} for at in (*second.corrections, *second.dormant_corrections)]
+    undone = plan_of(episode, second, corrections=withdrawals, judge=judge)
     assert (new_jobs(undone, first), undone.images.new) == (set(), 0), message

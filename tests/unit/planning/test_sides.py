@@ -93,6 +93,25 @@ def test_a_lone_shot_takes_a_side_that_the_series_had_drawn_when_it_was_first_pl
     assert images_in(again) == images_in(early)
 
 
+def test_cutting_one_of_a_sides_two_shots_costs_no_image(first):
+    (scene,) = ROOM["scenes"]
+
+    cut = plan_of(ROOM | {"scenes": [scene | {"shots": scene["shots"][:3]}]}, first)
+
+    assert (cut.images.new, entry(cut, BACK).shot_ids) == (0, ["S1_Shot2"])
+
+
+def test_withdrawing_a_join_takes_away_the_door_that_it_had_brought():
+    episode = episode_of("L1 L1 L2 L3")
+    told = {"buildings": [["L1", "L2", "L3"]], "links": [link("L1", "L2"), link("L2", "L3")]}
+    before = plan_of(episode, **told)
+    joined = plan_of(episode, before, corrections=[{"do": "same_set", "locations": ["L1", "L2"]}])
+
+    after = plan_of(episode, joined, corrections=[{"do": "withdraw", "id": joined.corrections[0].id}])
+
+    assert (after.plan.floor_plans, after.images.new) == (before.plan.floor_plans, 0)
+
+
 def test_a_set_with_no_arrangement_has_no_sides_and_no_sketch_and_is_a_plain_area():
     plan = plan_of(ROOM, sides=REVERSES)
 

@@ -14,6 +14,7 @@ from bgplan.memory.listing import lasting_changes
 from bgplan.memory.placing import with_parted_sets
 from bgplan.memory.recall import Known, text_key
 from bgplan.memory.record import EarlierText, Facing, Memory, RememberedShot
+from bgplan.messages.arrangement import SIDES
 from bgplan.messages.corrections import Corrections
 from bgplan.messages.plan import Plan
 from bgplan.planning.assembly import Assembly
@@ -74,7 +75,7 @@ def memory_after(known: Known, settled: Settled, assembly: Assembly, message: Co
         series=known.library.series,
         message=message_hash(episode),
         text=text_hash(episode),
-        shots=_with_facings(known, settled),
+        shots=_with_facings(known, settled, assembly),
         earlier_texts={**memory.earlier_texts, text_key(known): text},
         shot_images=(*memory.shot_images, *(i for i in assembly.shot_images if (i.fingerprint, i.subject) not in had)),
         shown=memory.shown.union(Fingerprint(job.fingerprint) for job in assets),
@@ -115,18 +116,21 @@ def _before_joins(known: Known, settled: Settled, changes: Iterable[Change]) -> 
         yield replace(change, set=judged[change.id]) if is_joined else change
 
 
-def _with_facings(known: Known, settled: Settled) -> dict[ShotId, RememberedShot]:
+def _with_facings(known: Known, settled: Settled, assembly: Assembly) -> dict[ShotId, RememberedShot]:
     """Fixes, for each shot that is planned in a set for the first time, which sides of it the series had drawn.
 
-    In a set without sides the shot stays open, even if another episode arranges that set later.
+    Those of this plan count, so a shot keeps its background when the only other shot of its side is cut. In a set
+    without sides the shot stays open, even if another episode arranges that set later.
     """
     moments, shots = settled.decided.moments, dict(known.memory.shots)
     drawn = drawn_sides(settled.stock, settled.corrected, {moment.state.set for moment in moments.values()})
+    asked_for = {(background.state.set, background.side) for background in assembly.background_jobs}
     for name, shot in shots.items():
         shown = moments[name].state.set
         if (facing := shot.facings.get(shown, Facing())).drawn is None:
             side = facing.side if settled.decided.sets[shown].design.arrangement else None
-            shots[name] = replace(shot, facings={**shot.facings, shown: Facing(side, drawn[shown])})
+            sides = tuple(each for each in SIDES if each in drawn[shown] or (shown, each) in asked_for)
+            shots[name] = replace(shot, facings={**shot.facings, shown: Facing(side, sides)})
     return shots
 
 

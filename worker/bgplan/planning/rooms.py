@@ -48,11 +48,18 @@ def layouts_with(
 def with_only_rooms(
     decided: Decided, layouts: Mapping[BuildingId, Layout], rooms: Mapping[BuildingId, Sequence[SetId]]
 ) -> Decided:
-    """A room that was cut, or has left the building, keeps its place in the library and shows in no drawing."""
+    """A room that was cut, or has left the building, keeps its place in the library and shows in no drawing.
+
+    Nor does a door that only a withdrawn correction had given.
+    """
     buildings = dict(decided.buildings)
     for name, members in rooms.items():
-        present = set(members)
-        visible = {room: _without_doors_to_others(layouts[name][room], present) for room in members}
+        neighbours: dict[SetId, set[SetId]] = {room: set() for room in members}
+        for start, end, _ in connections_of(decided, members):
+            if end in neighbours:
+                neighbours[start].add(end)
+                neighbours[end].add(start)
+        visible = {room: _without_doors_to_others(layouts[name][room], neighbours[room]) for room in members}
         buildings[name] = replace(buildings[name], layout=visible)
     return replace(decided, buildings=buildings)
 
