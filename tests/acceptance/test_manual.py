@@ -48,7 +48,7 @@ class Reader:
         if command.startswith("make "):
             # test_demo.py runs the demo, and the other targets are what runs this test.
             subprocess.run(["make", "--dry-run", *command.split()[1:]], cwd=CHECKOUT, check=True, capture_output=True)
-        elif command in ("pip install .", "source .venv/bin/activate"):
+        elif command.endswith(("pip install .", "source .venv/bin/activate")):
             pass  # test_installed.py installs the package, and PATH has this environment.
         elif command.startswith("bgplan review"):
             with self.started(f"{command} --port 0") as site:

@@ -158,13 +158,17 @@ def test_the_library_takes_a_corrections_version_in_whatever_order_plans_are_mer
 
 def test_an_episode_keeps_its_own_look_of_a_set_until_a_message_touches_that_set():
     production = migrated()
-    assert PINE not in words_of(production.send(released_episode(1, revision=2)), "S1_Shot1")
+    first, third = (production.send(released_episode(number, revision=2)) for number in (1, 3))
+    assert PINE not in words_of(first, "S1_Shot1")
+    assert subjects_of(first, "set_differs") == [[job(first, "S1_Shot1").set_id]]
+    assert subjects_of(third, "set_differs") == []
 
     production.correct("e3", {"do": "redo", "id": "cb_l1_day_normal"})
 
     backgrounds = {job(plan, "cb_l1_day_normal").fingerprint for plan in production.plans.values()}
     assert len(backgrounds) == 1
     assert PINE in words_of(production.plans["e1"], "S1_Shot1")
+    assert subjects_of(production.plans["e1"], "set_differs") == []
     assert job(production.plans["e1"], "cb_l2_night_burnt") == job(production.published[0], "cb_l2_night_burnt")
 
 

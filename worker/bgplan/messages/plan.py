@@ -30,6 +30,7 @@ NOTICE_CODES = {
     "pin_applied": "A pin of the episode settled this.",
     "no_previous_plan": "A revision was planned afresh, for want of a previous plan that could be carried over.",
     "large_redo": "Over a quarter of the images are made again.",
+    "set_differs": "These sets keep their pictures of release 0.1, and look otherwise in the rest of the series.",
     "series_gap": "The episode that this one follows had no plan, so what it does to the sets is not shown yet.",
     "series_changed": "The episode was planned again, because another episode changed what it shows.",
     "lasting_change": "The story changes the set for good, so later episodes show that too.",

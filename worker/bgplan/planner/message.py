@@ -11,9 +11,11 @@ from bgplan.memory.correcting import Settled
 from bgplan.memory.corrections.looks import UseImage
 from bgplan.memory.corrections.pins import pin_notices
 from bgplan.memory.doubts import doubts_in_ids
+from bgplan.memory.holdover import still_held
 from bgplan.memory.keys import input_hashes, message_hash
 from bgplan.memory.library import Library, StoryOrder
 from bgplan.memory.listing import listed_changes, listed_corrections
+from bgplan.memory.overlay import corrected_library
 from bgplan.memory.recall import Known
 from bgplan.memory.record import Memory
 from bgplan.messages.dead_letter import Problem
@@ -26,7 +28,7 @@ from bgplan.planning.checks import story_plan_problems
 from bgplan.planning.jobs import Job
 from bgplan.planning.notices import distinct, notice
 from bgplan.planning.shots import world_key
-from bgplan.story.ids import CorrectionId, Fingerprint
+from bgplan.story.ids import CorrectionId, Fingerprint, SetId
 from bgplan.story.index import Story
 
 _MOST_ERRORS = 20
@@ -47,6 +49,7 @@ def plan_message(
         *(found for sleeper in corrections.dormant for found in _lapsed(sleeper.id, sleeper.do)),
         *notice("lasting_change", (change.id for change in changes if change.lasting)),
         *notice("series_changed", [episode.episode_id] * bool(request.cause), request.cause),
+        *notice("set_differs", _differing_sets(known, opening, settled)),
         *_input_notices(known, opening),
         *_large_redo(request, opening, jobs, images),
     ]
@@ -158,6 +161,14 @@ def _standing_doubts(known: Known, settled: Settled) -> Iterator[Notice]:
 def _lapsed(name: str, do: str) -> list[Notice]:
     message = f"The correction {name} ({do}) is dormant: its subject is missing, or it can't hold in this revision."
     return notice("correction_lapsed", [name], message)
+
+
+def _differing_sets(known: Known, opening: Opening, settled: Settled) -> list[SetId]:
+    """Those that the episode still sees as its plan of release 0.1 did, where the series has moved on."""
+    shown = {moment.state.set for moment in settled.decided.moments.values()}
+    held = [name for name in still_held(known.library, known.memory) if name in shown]
+    series, own = corrected_library(opening.library).sets if held else {}, settled.decided.sets
+    return [name for name in held if name in series and series[name].appearance != own[name].appearance]
 
 
 def _input_notices(known: Known, opening: Opening) -> Iterator[Notice]:

@@ -30,6 +30,7 @@ TOPICS: dict[str, tuple[Level, tuple[str, ...]]] = {
     "no_previous_plan": ("decide", ()),
     "large_redo": ("decide", ()),
     "series_gap": ("decide", ()),
+    "set_differs": ("decide", ("describe",)),
     "series_changed": ("note", ()),
     "sketches_left_out": ("note", ()),
     "correction_lapsed": ("decide", ()),

@@ -52,7 +52,7 @@ class RedisEntries:
         try:
             from redis import Redis
         except ImportError:
-            raise SourceFailed("reading Redis takes its client. Install it with: pip install 'bgplan[redis]'") from None
+            raise SourceFailed("reading Redis needs its client. Install it with: pip install 'redis>=5.2'") from None
         try:
             self.location = _without_credentials(url)
             self._client = Redis.from_url(url, socket_timeout=_SOCKET_SECONDS, socket_connect_timeout=_SOCKET_SECONDS)
