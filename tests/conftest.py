@@ -1,4 +1,7 @@
 import asyncio
+import compileall
+import gc
+import logging
 import os
 import uuid
 
@@ -26,9 +29,15 @@ def pytest_configure(config):
     if hasattr(config, "workerinput"):
         config.stash[BROKER_HOST] = config.workerinput["broker_host"]
     else:
+        # Hundreds of processes import the package. Under PYTHONDONTWRITEBYTECODE, each would compile it.
+        compileall.compile_dir(config.rootpath / "worker", quiet=1)
         host = BrokerHost()
         config.add_cleanup(host.close)
         config.stash[BROKER_HOST] = host.address
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Every full collection would walk all the modules and tests again.
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -46,6 +55,13 @@ def _isolated_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / f"cache-{uuid.uuid4().hex}"))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / f"data-{uuid.uuid4().hex}"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _logging_enabled_again():
+    """`bgplan doctor` turns it off for its whole process, which in some tests is ours."""
+    yield
+    logging.disable(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")

@@ -51,6 +51,7 @@ async def test_a_frozen_connection_is_given_up_and_frees_its_thread(opened, post
 
             with pytest.raises(StoreUnavailable, match="no answer within"):
                 await store.answers.get("key")
+            wait_until(lambda: not backend.engine.pool.checkedout())  # The freed thread connects again, and finishes.
 
 
 async def test_a_commit_is_synced_although_the_server_would_not(opened, postgresql_url):

@@ -8,7 +8,6 @@ from collections import defaultdict
 from typing import Any
 
 import httpx2
-import openai
 
 from bgplan.certificates import how_to_mend
 from bgplan.llm.dialect import Dialect, Request
@@ -27,6 +26,8 @@ _KEY_LIKE = re.compile(r"\bsk-\S+|\S*\*{3}\S*")
 
 class Transport:
     def __init__(self, settings: Settings) -> None:
+        import openai  # It takes half a second, which a command that calls no model should not wait for.
+
         url = _base_url(settings)
         self.url, self.host = str(url.copy_with(userinfo=b"")).rstrip("/"), url.host
         self._address, self._seconds = url.netloc.decode(), settings.call_seconds
@@ -73,6 +74,8 @@ class Transport:
         await self._client.close()
 
     async def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        import openai
+
         content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         try:
             # The SDK's timeout is for each read, so a reply that trickles in would never meet it.
