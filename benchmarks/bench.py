@@ -6,8 +6,8 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.episodes import body_of
-from benchmarks.simulation.endpoint import SimulatedEndpoint
+from benchmarks.episodes import body_of, resized
+from benchmarks.simulation.endpoint import Behaviour, SimulatedEndpoint
 from bgplan.messages.episode import Episode
 from bgplan.messages.plan import Plan
 from bgplan.planner.files import plan_for_file, request_from_plans
@@ -15,6 +15,8 @@ from bgplan.planner.handler import Handled, Handler
 from bgplan.planner.in_process import handled_here
 from bgplan.settings import Settings, load_settings
 from bgplan.store import open_store
+
+_WARM_UP_SHOTS = 4
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class Bench:
                 return (await handled(handler, body_of(episode))).plan
 
         return asyncio.run(planned())
+
+    def warm_up(self) -> None:
+        """A running worker has imported its libraries, so no figure should count that."""
+        self.endpoint.reset(Behaviour(speed=None, reword=True))
+        self.plan_as_worker(resized(self.episode, _WARM_UP_SHOTS, "warm up"), self.folder / "warm_up.sqlite")
 
     def plan_as_command(self, episode: Episode, store: Path | None) -> Plan:
         """As `bgplan plan` without --previous: only single answers come from the store."""

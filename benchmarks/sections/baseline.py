@@ -13,6 +13,7 @@ _IMAGE_SECONDS, _IMAGES_AT_ONCE, _LAST_IMAGE_SECONDS = 30, 16, 206
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    bench.warm_up()
     bench.endpoint.reset(Behaviour(speed=1))
     started = time.monotonic()
     plan = bench.plan_as_worker(bench.episode, bench.folder / "first.sqlite")

@@ -11,16 +11,15 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.bench import Bench, Row
-from benchmarks.episodes import resized
 from benchmarks.simulation.endpoint import Behaviour
 from bgplan import drawing
 
-_RUNS, _WARM_UP_SHOTS = 5, 4
+_RUNS = 5
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    bench.warm_up()
     bench.endpoint.reset(Behaviour(speed=None, reword=True))
-    bench.plan_as_worker(resized(bench.episode, _WARM_UP_SHOTS, "warm up"), bench.folder / "warm_up.sqlite")
     runs = [_cpu_seconds(bench) for _ in range(_RUNS)]
     share = median(drawn / total for drawn, total in runs)
     details = (f"{median(drawn for drawn, _ in runs):.2f} s of {median(total for _, total in runs):.2f} s",)

@@ -1,6 +1,7 @@
 """The questions show short lists of the known sets, however many there are."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -54,3 +55,12 @@ def test_the_largest_library_costs_no_more_tokens_than_a_small_one_and_its_oldes
 
     assert wanted in large
     assert len(large) <= len(small)
+
+
+def test_a_set_that_has_had_the_very_label_is_listed_although_other_descriptions_are_closer():
+    sets = dict(library_of(100))
+    sets["set_00002"] = replace(sets["set_00002"], labels=(Label("old", "The Old Place", "Dust sheets."),))
+    for name in list(sets)[3:12]:
+        sets[name] = replace(sets[name], labels=(Label(name, "The old place next door", ORGAN),))
+
+    assert "Dust sheets." in json.dumps(about_sets(sets))

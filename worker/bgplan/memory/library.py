@@ -101,9 +101,9 @@ def position_of(episode: Episode) -> StoryOrder:
     return StoryOrder(continuity.season, continuity.episode) if continuity else StoryOrder(1, 1)
 
 
-def in_force(changes: Iterable[Change]) -> dict[ChangeId, Change]:
-    """Of changes in story order, those that still show after the last."""
-    showing: dict[ChangeId, Change] = {}
+def in_force(changes: Iterable[Change], before: Mapping[ChangeId, Change] | None = None) -> dict[ChangeId, Change]:
+    """Of changes in story order, and those that showed `before` them, the ones that still show after the last."""
+    showing = dict(before or {})
     for change in changes:
         for ended in change.ends:
             showing.pop(ended, None)

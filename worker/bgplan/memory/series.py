@@ -98,13 +98,11 @@ def _effect(instalment: Instalment | None) -> object:
 
 def _enterings(library: Library, corrected: Corrected) -> Iterator[tuple[Instalment, frozenset[ChangeId]]]:
     """Each episode in story order, with the changes that its sets now enter with."""
-    showing: list[Change] = []
+    showing: dict[ChangeId, Change] = {}
     for instalment in library.in_story_order():
         played = set(instalment.sets)
-        yield instalment, frozenset(change.id for change in showing if change.set in played)
-        if instalment.changes:
-            so_far = [*(replace(change, ends=()) for change in showing), *as_corrected(instalment.changes, corrected)]
-            showing = list(in_force(so_far).values())
+        yield instalment, frozenset(change.id for change in showing.values() if change.set in played)
+        showing = in_force(as_corrected(instalment.changes, corrected), showing)
 
 
 def _reached(

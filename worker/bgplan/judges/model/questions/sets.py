@@ -74,13 +74,27 @@ def sets_question(story: Story, locations: Sequence[str], known: KnownSets) -> "
     wanted = [texts[location] for location in locations]
     alike_sets = shortlists(wanted, {name: _set_text(found) for name, found in sets.items()}, _LOOKALIKES_EACH)
     alike_locations = shortlists(wanted, texts, _LOOKALIKES_EACH + 1)
+    labels = {location: story.locations[location].label.casefold() for location in locations}
+    namesakes: dict[str, list[SetId]] = {}
+    for name, found in sets.items():
+        for label in found.labels:
+            namesakes.setdefault(label.text.casefold(), []).append(name)
     candidates = _Candidates(
         sets,
         frozenset(texts),
-        {location: alike_sets[texts[location]] for location in locations},
+        {
+            location: _with_a_namesake_first(alike_sets[texts[location]], namesakes.get(labels[location], []))
+            for location in locations
+        },
         {location: alike_locations[texts[location]] for location in locations},
     )
     return Sets(story, locations, known, candidates)
+
+
+def _with_a_namesake_first(alike: list[SetId], namesakes: Sequence[SetId]) -> list[SetId]:
+    """The likeliest set that has had the very label, or else the newest, however other descriptions read."""
+    first = [name for name in alike if name in namesakes][:1] or namesakes[-1:]
+    return list(dict.fromkeys([*first, *alike]))
 
 
 class Sets(Question[str]):
@@ -229,14 +243,10 @@ def _location_text(story: Story, location: str) -> str:
 
 
 def _set_text(known: Set) -> str:
+    """Only the start of it is compared, so a label that every episode repeats must not crowd the description out."""
     labels = known.labels
-    return " ".join(
-        [
-            known.name,
-            *[label.text for label in labels],
-            *[f"{label.heading} {label.description}" for label in labels[:3]],
-        ]
-    )
+    described = (f"{label.heading} {label.description}" for label in labels[:3])
+    return " ".join([known.name, *dict.fromkeys(label.text for label in labels), *described])
 
 
 def _building_key(pointer: str | Set) -> str:
