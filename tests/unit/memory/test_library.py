@@ -300,6 +300,18 @@ def test_a_workers_plan_carries_only_what_it_uses_and_the_latest_plans_rebuild_t
         plan_of(in_series(4, KITCHEN), follows=third)
 
 
+def test_a_plan_carries_no_label_that_only_a_third_episode_used_and_the_latest_plans_hold_them_all():
+    production = Production()
+    (kitchen,) = production.send(in_series(1, KITCHEN)).sets
+    for number in (2, 3):
+        locations = [{"short_id": "L1", "label": f"kitchen {number}"}]
+        production.send(in_series(number, KITCHEN, locations=locations), Told(known={"L1": kitchen.id}))
+    first, second, third = (opened(plan)[0] for plan in production.plans.values())
+
+    assert [label.text for label in third.sets[kitchen.id].labels] == ["place 0", "kitchen 3"]
+    assert merged(merged(first, second), third).sets == production.library_of("e1").sets
+
+
 def test_a_series_past_its_limit_of_sets_is_too_large_and_is_named(monkeypatch):
     monkeypatch.setattr(planner, "MAX_SETS", 2)
 

@@ -1,5 +1,6 @@
 """What a plan carries of the library and of its episode's memory, so that neither is lost while the plan is kept."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from pydantic import JsonValue
@@ -11,6 +12,7 @@ from bgplan.memory.released import opened_release
 from bgplan.messages.plan import Plan
 from bgplan.story.ids import Fingerprint, SetId
 from bgplan.story.images import BackgroundImage, FloorPlanImage
+from bgplan.story.sets import Set, label_key
 
 
 def opened(plan: Plan) -> tuple[Library, Memory] | None:
@@ -54,7 +56,10 @@ def _part_used(library: Library, memory: Memory, plan: Plan) -> Library:
         if correction.origin.episode_id == memory.episode_id or not sets.isdisjoint(correction.sets)
     }
     sets |= {name for correction in corrections.values() for name in correction.sets}
-    kept = {name: known for name, known in library.sets.items() if name in sets}
+    keys = set(map(label_key, plan.locations))
+    kept = {
+        name: _with_labels_of(known, memory.episode_id, keys) for name, known in library.sets.items() if name in sets
+    }
     homes = {known.building for known in kept.values()}
     buildings = {
         name: replace(building, layout={room: placed for room, placed in building.layout.items() if room in sets})
@@ -75,6 +80,12 @@ def _part_used(library: Library, memory: Memory, plan: Plan) -> Library:
         {**entering, own.episode_id: own},
     )
     return library if library.is_whole and part == library else replace(part, is_whole=False)
+
+
+def _with_labels_of(known: Set, episode_id: str, keys: Collection[str]) -> Set:
+    """A standing set may gain a label in every episode. Each plan carries the first, and those that it used."""
+    own = (label for label in known.labels[1:] if label.key in keys or label.episode_id in (episode_id, ""))
+    return replace(known, labels=(*known.labels[:1], *own))
 
 
 def _ancestors(library: Library, images: list[Fingerprint]) -> set[Fingerprint]:
