@@ -635,6 +635,7 @@ def test_once_a_first_background_is_a_persons_no_other_image_is_told_the_judges_
 
     assert all("bench" in words_of(first, shot) for shot in ("S1_Shot2", "S3_Shot1"))
     assert not any("bench" in words_of(second, shot) for shot in ("S1_Shot2", "S3_Shot1"))
+    assert subjects_of(second, "wording_removed") == []
 
 
 def test_parting_two_locations_parts_them_in_the_episode_that_first_joined_them_too():

@@ -172,6 +172,16 @@ def test_an_episode_keeps_its_own_look_of_a_set_until_a_message_touches_that_set
     assert job(production.plans["e1"], "cb_l2_night_burnt") == job(production.published[0], "cb_l2_night_burnt")
 
 
+def test_a_released_description_that_is_sent_again_reaches_every_episode_and_costs_its_own_nothing():
+    production = migrated()
+    workshop = job(released_plan(2), "cb_l1_day_normal")
+
+    again = production.correct("e2", {"do": "describe", "id": "set_70641dee", "text": PINE})
+
+    assert again.images.new == again.images.free
+    assert job(production.plans["e1"], workshop.id).fingerprint == workshop.fingerprint
+
+
 @pytest.mark.parametrize("way", ["follows", "store"])
 def test_a_new_room_costs_only_its_own_background_and_the_shots(way):
     episode = fourth("L1 L1", "L2 L2", "L3 L3", L1="workshop", L2="store room", L3="drying room")

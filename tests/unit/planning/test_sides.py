@@ -177,6 +177,12 @@ def test_a_persons_words_or_picture_clear_the_furniture_and_sketches_unless_an_a
     assert job(corrected(overruled, cot), BACK).sketch
 
 
+def test_no_side_of_a_set_that_a_person_has_described_is_called_bare(first):
+    described = corrected(first, {"do": "describe", "id": first.sets[0].id, "text": "Books from floor to ceiling."})
+
+    assert entry(described, FRONT).description.startswith("Empty room, facing its front side; indoors")
+
+
 def test_a_supplied_picture_is_free_is_its_own_fingerprint_and_takes_what_was_drawn_from_it_when_it_goes(first):
     supplied = corrected(first, {"do": "use_image", "id": FRONT, "value": PICTURE.upper()})
     undone = corrected(supplied, {"do": "withdraw", "id": supplied.corrections[0].id})

@@ -97,6 +97,7 @@ class _Jobs:
         for name, count in Counter(job.id for job in plan.render_jobs).items():
             if count > 1:
                 raise NotComparable(f"the {which} plan has {count} render jobs with the id {name}")
+        self._floor_plans = {job.id for job in plan.render_jobs if job.kind == "floor_plan"}
         self._assets: dict[str, Mapping[str, object]] = {
             **{at.id: {"locations": at.location_ids, "description": at.description} for at in plan.plan.floor_plans},
             **{at.id: {"description": at.description, "time": at.time} for at in plan.plan.chain_bg_groups},
@@ -124,8 +125,9 @@ class _Jobs:
         }
 
     def inputs(self, name: str) -> list[str]:
-        """The needs that pass a change on: all but an atmosphere reference."""
-        needs, reference = self.named[name].needs, self._references.get(name)
+        """The needs that pass a change on: all but an atmosphere reference and a floor plan."""
+        reference = self._references.get(name)
+        needs = [need for need in self.named[name].needs if need not in self._floor_plans]
         if reference is None or reference.ref_usage != "atmosphere_reference":
             return needs
         return [need for need in needs if need != shot_id(reference.scene_index, reference.shot_index)]

@@ -11,7 +11,7 @@ from bgplan.planning.stock import Stock, built_on
 from bgplan.story.ids import BuildingId, Fingerprint, SetId
 from bgplan.story.images import BackgroundImage, FloorPlanImage, Image, ShotImage
 
-_SUPPLIED = "A picture that a person supplied."
+_SUPPLIED = "The studio has supplied its picture."
 
 
 def stock_of(known: Known, corrected: Corrected, sets: Collection[SetId]) -> Stock:

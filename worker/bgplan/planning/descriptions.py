@@ -25,7 +25,7 @@ _JOINTS: dict[Via | None, str] = {
 _PLAINEST = ("An empty set.", "Vacant.")
 _MOST_CONDITIONS_TOLD = 24
 # The look of a set whose first background is a person's words or picture, which the judge's look might contradict.
-AS_PICTURED = "Its walls, floor and furnishings are those of its first picture."
+AS_PICTURED = "The place looks as it does in its first background."
 
 
 def look_of(shown: Set) -> str:
@@ -43,8 +43,8 @@ def background_description(
     where, look = f"{_inside_or_out(shown)}{_HOURS[state.time]}", look_of(shown)
     opening = [f"Empty {shown.name}, {where}"]
     if arrangement:
-        facing = in_frame(arrangement, side).facing
-        opening = [f"Empty {shown.name}, facing {_facing(facing, shown)}; {where}", *_beside(arrangement, side)]
+        facing = _facing(shown, arrangement, side, is_own_look)
+        opening = [f"Empty {shown.name}, facing {facing}; {where}", *_beside(arrangement, side)]
         look = look if is_own_look else without_unseen(look, arrangement, side)
     last = state.conditions[-1] if state.conditions else None
     light = shown.lights.get(light_key(state.time, last), "")
@@ -52,9 +52,9 @@ def background_description(
     return sentences([*opening, building.look, look, light, *conditions])
 
 
-def side_description(shown: Set, arrangement: Arrangement, side: Side) -> str:
+def side_description(shown: Set, arrangement: Arrangement, side: Side, is_own_look: bool) -> str:
     """For a shot that faces another side than its background shows."""
-    facing = _facing(in_frame(arrangement, side).facing, shown)
+    facing = _facing(shown, arrangement, side, is_own_look)
     turned = f"The camera faces another side of the {shown.name} than the background shows, with {facing}"
     return sentences([turned, *_beside(arrangement, side)])
 
@@ -98,9 +98,10 @@ def fit_to_publish(text: str, kind: TextKind, names: Names) -> str:
     return next(filter(None, (scrub(option, kind, names) for option in (text, *_PLAINEST))), "…")
 
 
-def _facing(things: Sequence[Thing], shown: Set) -> str:
-    if not things:
-        return "a bare wall" if shown.indoor else "open ground"
+def _facing(shown: Set, arrangement: Arrangement, side: Side, is_own_look: bool) -> str:
+    """A person's look has cleared the furniture that we knew of, so a side with none is not known to be bare."""
+    if not (things := in_frame(arrangement, side).facing):
+        return f"its {side} side" if is_own_look else "a bare wall" if shown.indoor else "open ground"
     return _listed(things) + (" from left to right" if len(things) > 1 else "")
 
 

@@ -145,7 +145,7 @@ def _turned(decided: Decided, angle: Background) -> str:
     shown = decided.sets[angle.state.set]
     arrangement = arrangement_of(decided, shown)
     assert arrangement, "only a set with an arrangement has sides"
-    return side_description(shown, arrangement, angle.side)
+    return side_description(shown, arrangement, angle.side, shown.id in decided.unfurnished)
 
 
 def _dependency(story: Story, shot: StoryShot, planned: PlannedShot) -> documents.Dependency:

@@ -86,7 +86,12 @@ class Describe(AboutTarget):
         words = corrected.sets[target.set].words
         is_replaced = target.background and not target.is_first and words.get(target.background) != given.text
         rejected = (reviewed.jobs[name].fingerprint,) if is_replaced else ()
-        return cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms), rejected=rejected)
+        made = cls(origin=origin, target=target, text=given.text, rooms=tuple(rooms), rejected=rejected)
+        # Sent again after the upgrade, so that it reaches the whole series, it keeps the images that it has had drawn.
+        known = corrected.sets[target.set]
+        had = words.get(target.background) if target.background else known.design.look
+        is_repeated = known.is_as_released and had == given.text and not target.is_floor_plan
+        return replace(made, key=known.design.key, world=known.design.world) if is_repeated else made
 
     def apply(self, corrected: Corrected, scope: Scope) -> Corrected:
         target, corrected = self.target, replace(corrected, rejected=corrected.rejected.union(self.rejected))
