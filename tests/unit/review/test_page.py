@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bgplan.images import Refusal, open_image_store
+from bgplan.memory.carried import opened
 from bgplan.memory.library import Library
 from bgplan.messages.arrangement import ThingKind
 from bgplan.messages.dead_letter import MessageKind, Reason
 from bgplan.messages.plan import NOTICE_CODES, Notice, Via
 from bgplan.review.attention import topics_of
+from bgplan.review.bill import bill_of
 from bgplan.review.fit import misfits
 from bgplan.review.language import words_in
 from bgplan.review.naming import building_name, room_name, shared_name
@@ -128,6 +130,15 @@ def test_a_shot_says_that_its_background_is_an_earlier_episodes_and_shows_its_sk
 
     assert re.search("Background place 0 Day FFront Reused from episode 1", section(page, "S1_Shot1", "</li>"))
     assert re.search(r'id="S1_Shot1".*?class="picture (\w+)', page, re.S)[1] == "sketch"
+
+
+def test_a_bill_says_how_many_of_its_unrendered_images_another_episode_needs_too():
+    first = plan_of(in_series(1, "L1 L1 L1"))
+    second = plan_of(in_series(2, "L1 L1 L1"), follows=first)
+
+    bill = bill_of(second, opened(second)[0], None, finished=frozenset())
+
+    assert (bill.to_pay, bill.shared) == (4, 1)
 
 
 def test_the_render_order_leaves_out_what_is_kept_or_reused():

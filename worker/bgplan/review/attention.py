@@ -47,6 +47,7 @@ _ABOUT_THE_PLAN = (
     "no_previous_plan",
     "large_redo",
     "series_gap",
+    "series_changed",
     "correction_lapsed",
     "key_ignored",
     "sketches_left_out",

@@ -66,6 +66,11 @@ class Bill:
         return sum(not is_free(job) for job in self.work)
 
     @property
+    def shared(self) -> int:
+        """Of those to pay for, how many the season's page counts under another episode."""
+        return sum(job.fingerprint in self.drawn_in and not is_free(job) for job in self.work)
+
+    @property
     def parts(self) -> dict[str, int]:
         """All the images, by what they cost."""
         if self.finished is not None:
