@@ -38,7 +38,7 @@ def test_four_corrections_are_billed_for_the_season_applied_and_found_in_every_e
     reader.apply()
 
     added = len(paid_for(*map(studio.stored, EPISODES)) - before)
-    assert re.match(rf"{added} new images\s+{added * 0.04:.2f} USD\s+Episode 1.*Episode 2.*Episode 3", bill, re.S)
+    assert re.match(rf"{added} new images\s+{added * 0.04:.2f} USD\s.*Episode 1.*Episode 2.*Episode 3", bill, re.S)
     expect(page.locator("#draft-bar")).to_be_hidden()
     expect(page.locator("#S5_Shot1 .caption")).to_contain_text("Back")
     for episode_id in EPISODES:

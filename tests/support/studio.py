@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from typer.testing import CliRunner
@@ -68,7 +69,10 @@ class Studio:
 
     def run(self, *args, **settings):
         env = environment(**self._settings | {"openai_base_url": self.endpoint.url} | settings)
-        return CliRunner().invoke(app, list(map(str, args)), env=env, catch_exceptions=False)
+        with ThreadPoolExecutor(1) as thread:  # Playwright keeps a loop running in this one.
+            return thread.submit(
+                CliRunner().invoke, app, list(map(str, args)), env=env, catch_exceptions=False
+            ).result()
 
     def status(self):
         return {found["episode_id"]: found for found in json.loads(self.run("status", "--json").stdout)}

@@ -21,7 +21,7 @@ from bgplan.review.naming import building_name, room_name, shared_name
 from bgplan.review.outline import outline_of
 from bgplan.settings import Price
 from tests.support import strategies
-from tests.support.plans import episode_of, job, link, plan_of, story_of
+from tests.support.plans import episode_of, in_series, job, link, plan_of, story_of
 from tests.support.reports import (
     MARKUP,
     PINS,
