@@ -85,7 +85,7 @@ _SHAPES: dict[str, list[Callable[[str], Document]]] = {
     "half-numbers": [partial(_numbers, size=4 * _MIB)] * 8,
     "half-objects": [partial(_objects, count=MAX_CONTAINERS // 5)] * 8,
     "shots": [_shots] * 8,
-    "mixed": [_fullest_objects, *[partial(_shots, locations=240)] * 7],
+    "mixed": [_script, *[partial(_shots, locations=185)] * 7],  # the most that count as small
 }
 
 

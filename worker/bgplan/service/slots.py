@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager, nullcontext
 
 from bgplan.messages.limits import MAX_SHOTS
 
-# Up to this weight only the count applies, so that an ordinary episode never waits behind huge ones.
-SMALL_BYTES = 512 * 1024
+# Up to these sizes only the count applies, so that an ordinary episode never waits behind huge ones.
+SMALL_BYTES, _FEW_CONTAINERS = 512 * 1024, 1500
 # What an object or array takes to plan, in the bytes of numbers that would take as much. Any may be a shot.
-_CONTAINER_BYTES, _SHOT_BYTES = 20, 200
+_CONTAINER_BYTES, _SHOT_BYTES = 20, 1000
 
 
 class Slots:
@@ -24,8 +24,8 @@ class Slots:
     @asynccontextmanager
     async def taken(self, body: bytes) -> AsyncIterator[None]:
         """One that is larger than the whole budget takes it all."""
-        size = _weight(body)
-        async with self._bytes(min(size, self._most_bytes)) if size > SMALL_BYTES else nullcontext(), self._episodes:
+        size = min(_weight(body), self._most_bytes)
+        async with self._bytes(size) if size else nullcontext(), self._episodes:
             yield
 
     @asynccontextmanager
@@ -45,4 +45,6 @@ class Slots:
 def _weight(body: bytes) -> int:
     """Without reading it, which is itself what takes the memory. Brackets in strings only make it heavier."""
     containers = body.count(b"{") + body.count(b"[")
+    if len(body) <= SMALL_BYTES and containers <= _FEW_CONTAINERS:
+        return 0
     return len(body) + _CONTAINER_BYTES * containers + _SHOT_BYTES * min(containers, MAX_SHOTS)
