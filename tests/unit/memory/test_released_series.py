@@ -162,6 +162,7 @@ def test_an_episode_keeps_its_own_look_of_a_set_until_a_message_touches_that_set
     assert PINE not in words_of(first, "S1_Shot1")
     assert subjects_of(first, "set_differs") == [[job(first, "S1_Shot1").set_id]]
     assert subjects_of(third, "set_differs") == []
+    assert [PINE in {found.text for found in plan.corrections} for plan in (first, third)] == [False, True]
 
     production.correct("e3", {"do": "redo", "id": "cb_l1_day_normal"})
 

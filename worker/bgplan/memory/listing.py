@@ -1,6 +1,6 @@
 """What a plan says of corrections and changes, in its own ids."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bgplan.memory.correcting import Settled
@@ -28,8 +28,10 @@ class ListedCorrections:
     displaced: Mapping[CorrectionId, tuple[Fingerprint, ...]]
 
 
-def listed_corrections(known: Known, settled: Settled, assembly: Assembly, previous: Plan | None) -> ListedCorrections:
-    """Another episode's correction of a set that this one doesn't show is in neither list."""
+def listed_corrections(
+    known: Known, settled: Settled, assembly: Assembly, previous: Plan | None, differing: Collection[SetId]
+) -> ListedCorrections:
+    """Another episode's correction is in neither list if this one doesn't show its set, or shows it `differing`."""
     shown = {SetId(found.id) for found in assembly.sets} | set(settled.decided.main_sets.values())
     listing = Listing(
         settled.scope,
@@ -42,7 +44,12 @@ def listed_corrections(known: Known, settled: Settled, assembly: Assembly, previ
     made = sorted(
         (found for found in corrections_of(known) if not found.withdrawn), key=lambda found: found.origin.number
     )
-    relevant = [found for found in made if found.origin.episode_id == known.episode_id or found.is_awake(listing)]
+    relevant = [
+        found
+        for found in made
+        if found.origin.episode_id == known.episode_id
+        or (found.is_awake(listing) and set(differing).isdisjoint(found.sets))
+    ]
     awake = {found.id for found in relevant if found.id not in settled.outvoted and found.is_awake(listing)}
     displaced = {found.id: known.memory.displaced[found.id] for found in made if found.id in known.memory.displaced}
     if previous:

@@ -40,7 +40,8 @@ def plan_message(
 ) -> tuple[Plan, Mapping[CorrectionId, tuple[Fingerprint, ...]]]:
     """Without its library and record. Also returns the images that each correction has displaced."""
     episode, previous = request.episode, request.latest.plan if request.latest else None
-    jobs, corrections = _billed(assembly.render_jobs, opening), listed_corrections(known, settled, assembly, previous)
+    jobs, differing = _billed(assembly.render_jobs, opening), _differing_sets(known, opening, settled)
+    corrections = listed_corrections(known, settled, assembly, previous, differing)
     images, (changes, earlier_changes) = _bill(jobs), listed_changes(known, settled)
     notices = [
         *_standing_doubts(known, settled),
@@ -49,7 +50,7 @@ def plan_message(
         *(found for sleeper in corrections.dormant for found in _lapsed(sleeper.id, sleeper.do)),
         *notice("lasting_change", (change.id for change in changes if change.lasting)),
         *notice("series_changed", [episode.episode_id] * bool(request.cause), request.cause),
-        *notice("set_differs", _differing_sets(known, opening, settled)),
+        *notice("set_differs", differing),
         *_input_notices(known, opening),
         *_large_redo(request, opening, jobs, images),
     ]
